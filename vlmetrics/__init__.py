@@ -1,0 +1,1 @@
+"""Vega-Lite charts that compute their own model-evaluation metrics."""

@@ -1,0 +1,1 @@
+"""Sources, roles and summaries: the only code that touches a data frame."""
