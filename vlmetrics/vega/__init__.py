@@ -1,0 +1,1 @@
+"""Expressions, transforms, validation and the engine. Nothing here knows a metric."""
