@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from vlmetrics.errors import unknown
@@ -16,7 +16,8 @@ _OPPOSITES = {"1": ("0", "-1"), "yes": ("no",), "positive": ("negative",)}
 
 def label_text(value: object) -> str | None:
     """A label's one spelling, or None where it is missing: `1.0` is `1` and `TRUE` is `true`."""
-    if value is None or value != value:
+    # The name test is for pandas.NA and NaT, which have no truth value to test.
+    if value is None or type(value).__name__ in ("NAType", "NaTType") or value != value:
         return None
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
@@ -34,6 +35,13 @@ def identity(text: str) -> str:
 
 def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
+
+
+def looks_continuous(texts: Collection[str]) -> bool:
+    """Whether these distinct values are measurements: mostly numbers, and not all whole."""
+    numbers = [float(text) for text in texts if is_number(text)]
+    fractions = sum(not number.is_integer() for number in numbers)
+    return fractions > 0 and (len(numbers) == len(texts) or fractions > len(texts) / 2)
 
 
 def natural_order(texts: Iterable[str]) -> list[str]:

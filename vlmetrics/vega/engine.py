@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from vlmetrics.vega.expr import Expr, Field, chain, is_finite, op, where
+from vlmetrics.vega.expr import Expr, Field, chain, is_finite, op, replaced, where
 from vlmetrics.vega.transforms import Json, calculate
 
 _VEGA_LITE = "5.21"
@@ -36,7 +36,8 @@ def scripts() -> str:
     """Vega, Vega-Lite and vega-embed as one script that defines `vegaEmbed`."""
     import vl_convert
 
-    return vl_convert.javascript_bundle(vl_version=_VEGA_LITE)  # type: ignore[call-arg]
+    # Every bundle holds Vega 6, which warns about the output of Vega-Lite 5.
+    return vl_convert.javascript_bundle(vl_version="6.4")  # type: ignore[call-arg]
 
 
 def probe(fields: Sequence[str]) -> Json:
@@ -62,7 +63,7 @@ def read_probes(document: Json) -> list[Json]:
 
 
 def _json_of(value: Expr) -> Expr:
-    escaped = op("replace", value, op("regexp", r'["\\]', "g"), r"\$&")
+    escaped = replaced(value, r'["\\]', r"\$&")
     number = where(is_finite(value), "" + value, "null")
     return where(op("isString", value), '"' + escaped + '"', number)
 

@@ -209,6 +209,18 @@ def is_valid(value: Operand) -> Expr:
     return op("isValid", value)
 
 
+def formatted(value: Operand, specifier: Operand) -> Expr:
+    return op("format", value, specifier)
+
+
+def replaced(text: Expr, pattern: str, replacement: str) -> Expr:
+    return op("replace", text, op("regexp", pattern, "g"), replacement)
+
+
+def member(owner: Expr, name: str) -> Expr:
+    return op("member", owner, name)
+
+
 def array(items: Iterable[Operand]) -> Expr:
     return op("array", *items)
 

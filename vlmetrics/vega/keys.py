@@ -6,7 +6,9 @@ Vega joins group values with `|` and looks them up in plain objects. Bare text w
 
 from __future__ import annotations
 
-from vlmetrics.vega.expr import Expr, op
+from collections.abc import Sequence
+
+from vlmetrics.vega.expr import Expr, Label, formatted, is_finite, op, position, replaced, where
 
 ALL = "*"
 """Stands for every value of a group together. It has no colon, so no text has this key."""
@@ -27,3 +29,19 @@ def key_of(text: Expr) -> Expr:
 
 def text_of(key: Expr) -> Expr:
     return op("slice", key, op("indexof", key, ":") + 1)
+
+
+def order_of(key: Expr, first: Sequence[str] = ()) -> Expr:
+    """Text that sorts keys naturally, 2 before 10, after those listed `first`. It has no tab."""
+    text = text_of(key)
+    number = op("toNumber", text)
+    padded = replaced(replaced(op("lower", text), r"\d+", "0" * 11 + "$&"), r"0*(\d{12})", "$1")
+    natural = where(
+        is_finite(number),
+        "1" + formatted(1e9 + number, "030.6f"),
+        "2" + replaced(padded, r"\s", " "),
+    )
+    if not first:
+        return natural
+    index = position(key, map(Label, first))
+    return where(index < 0, natural, formatted(index, "06d"))

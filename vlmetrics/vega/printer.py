@@ -83,8 +83,13 @@ def _operation(expr: Op, row: str) -> tuple[str, int]:
     return f"{name}({', '.join(parts)})", _ATOM
 
 
+def is_plain_name(name: str) -> bool:
+    """Whether every part of Vega takes this field name as it stands."""
+    return bool(_IDENTIFIER.fullmatch(name)) and not _UNSPEAKABLE.fullmatch(name)
+
+
 def _member(owner: str, name: str) -> str:
-    if _IDENTIFIER.fullmatch(name) and not _UNSPEAKABLE.fullmatch(name):
+    if is_plain_name(name):
         return f"{owner}.{name}"
     return f"{owner}[{_string(name)}]"
 

@@ -6,6 +6,7 @@ frame runs it when the spec is to hold a summary; what follows is the same eithe
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from vlmetrics.vega.derived import Measure, Step, Total, measures_of, plan
@@ -39,11 +40,13 @@ class Reduction:
     def scope(self) -> tuple[str, ...]:
         return self.source.scope if self.source else ()
 
-    def steps(self, groups: tuple[str, ...]) -> tuple[list[Step], tuple[Measure, ...]]:
+    def steps(
+        self, groups: tuple[str, ...], known: Collection[Expr] = ()
+    ) -> tuple[list[Step], tuple[Measure, ...]]:
         """What to derive on the source's rows, and the measures to take of the result."""
         terms, measures = measures_of(self.totals)
         needed = [*self.keys, *self.bins, *(total.term for total in self.totals)]
-        return [*plan(needed, (*groups, *self.scope)), *terms], measures
+        return [*plan(needed, (*groups, *self.scope), known), *terms], measures
 
     def grouping(self, groups: tuple[str, ...]) -> tuple[str, ...]:
         return (*groups, *self.scope, *(key.name for key in (*self.keys, *self.bins)))

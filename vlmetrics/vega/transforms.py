@@ -56,14 +56,16 @@ def unpivot(source: Unpivot, groups: Sequence[str]) -> list[Json]:
     return [*before, *repeat({name: array(map(lift, values)) for name, values in columns})]
 
 
-def reduce(reduction: Reduction, groups: tuple[str, ...]) -> list[Json]:
+def reduce(
+    reduction: Reduction, groups: tuple[str, ...], known: Collection[Expr] = ()
+) -> list[Json]:
     source = reduction.source
     before: list[Json] = []
     if isinstance(source, Reduction):
         before = reduce(source, groups)
     elif source:
         before = unpivot(source, groups)
-    steps, measures = reduction.steps(groups)
+    steps, measures = reduction.steps(groups, known)
     return [*before, *map(_step, steps), aggregate(measures, reduction.grouping(groups))]
 
 

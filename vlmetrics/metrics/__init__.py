@@ -1,0 +1,1 @@
+"""Metric declarations and the pipelines that evaluate them. No data frames and no marks."""
