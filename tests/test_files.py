@@ -9,7 +9,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from vlmetrics.data.files import File, delimited, open_table
+from vlmetrics.data.file import File
+from vlmetrics.data.files import delimited, open_table
 from vlmetrics.errors import InputError
 
 CLEAN = "y,group,p\ncat,01,0.25\ndog,NA,0.5\ncat,,1\n"

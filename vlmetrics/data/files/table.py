@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import polars as pl
 
+from vlmetrics.data.file import File
 from vlmetrics.data.files.columnar import damaged, scan_columnar
 from vlmetrics.data.files.decoding import decode
 from vlmetrics.data.files.delimited import read_delimited
 from vlmetrics.data.files.excel import read_excel
 from vlmetrics.data.files.numbers import decimal_mark, number_column, with_decimal_points
-from vlmetrics.data.files.options import File
 from vlmetrics.data.files.part import Part
 from vlmetrics.data.files.paths import expand, fetch
 from vlmetrics.data.files.records import read_json

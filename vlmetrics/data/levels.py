@@ -1,0 +1,117 @@
+"""Finds the distinct values of label columns, and recodes those columns as small integers."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
+from typing import Any, TypeAlias
+
+import narwhals as nw
+
+from vlmetrics.classes import identity, label_text, looks_continuous
+from vlmetrics.data.file import File
+from vlmetrics.data.tables import Frame, collect
+from vlmetrics.errors import InputError, listing
+
+MOST_CLASSES = 5_000
+MOST_GROUPS = 10_000
+NO_LABEL = -1
+Spellings: TypeAlias = "dict[Any, str | None]"
+"""Each distinct value of a column, with the text that it stands for."""
+
+
+def comparable(frame: Frame, column: str, unit: str | None = None) -> nw.Expr:
+    """The column in a type that every engine can match by value; with `unit`, to the hour."""
+    values, dtype = nw.col(column), frame.collect_schema()[column]
+    if dtype.is_nested():
+        raise InputError(f"The column {column!r} holds lists or records, not labels.")
+    if dtype.is_float():
+        return values.fill_nan(None)
+    if dtype == nw.Datetime and unit:
+        return values.dt.truncate("1h" if unit == "hour" else "1d")
+    if dtype.is_integer() or dtype.is_temporal() or dtype == nw.Boolean:
+        return values
+    text = values.cast(nw.String)
+    return text.str.strip_chars().str.slice(0, 13) if unit else text
+
+
+def spellings(frame: Frame, name: str, most: int = MOST_GROUPS) -> Spellings:
+    """All of them, or enough to show that the column has far more than `most`."""
+    column = frame.select(name)
+    # The first rows give away a continuous column before all of it is read.
+    for part in (column.head(4 * most), column):
+        values = collect(part.unique().head(3 * most))[name].to_list()
+        if len(values) == 3 * most:
+            return {value: str(value) for value in values}
+    return {value: label_text(value) for value in values}
+
+
+def check_classes(found: Spellings, column: str, declared: bool, from_file: bool) -> None:
+    texts = {text for text in found.values() if text is not None}
+    # A few strings such as "1.1" in a frame were made labels on purpose.
+    deliberate = (
+        not from_file and len(texts) <= 20 and all(isinstance(v, str | None) for v in found)
+    )
+    if looks_continuous(texts) and not (declared or deliberate):
+        example = min(text for text in texts if "." in text or "e" in text)
+        raise InputError(
+            f"The column {column!r} holds continuous values such as {example}, not labels. "
+            "Give scores as score, use a regression chart or metric, or list the classes in labels."
+        )
+    check_count(len(texts), MOST_CLASSES, f"classes in {column!r}", "Merge rare classes first.")
+
+
+def check_count(count: int, most: int, what: str, remedy: str) -> None:
+    if count > most:
+        raise InputError(f"There are more than {most:,} {what}. {remedy}")
+
+
+def unifier(texts: Iterable[str], file: File | None) -> Callable[[str], str]:
+    """Gives all spellings of one label the same text: `true` beside `1`, `Cat` beside `cat`."""
+    present = set(texts)
+    digits = not present.isdisjoint({"0", "1"})
+    by_case: dict[str, list[str]] = defaultdict(list)
+    for text in sorted(present, reverse=True):
+        by_case[text.casefold()].append(text)
+    clashes = [names for names in by_case.values() if len(names) > 1]
+    if file and clashes and file.label_case is None:
+        raise InputError(
+            f"The labels {listing(clashes[0])} differ only in letter case. Set label_case to "
+            "'fold' to make them one, or to 'keep' to keep them apart."
+        )
+    fold = file is not None and file.label_case == "fold"
+
+    def unified(text: str) -> str:
+        text = by_case.get(text.casefold(), [text])[0] if fold else text
+        return identity(text) if digits else text
+
+    return unified
+
+
+def period(text: str, unit: str, column: str) -> str:
+    """The ISO text of the start of the period that holds an ISO date. Weeks start on Monday."""
+    try:
+        moment = datetime.fromisoformat(text[:13] + ":00" if len(text) > 10 else text)
+    except ValueError:
+        raise InputError(
+            f"unit needs dates, but {column!r} holds {text!r}. Write dates as 2024-01-31."
+        ) from None
+    if unit == "hour":
+        return moment.strftime("%Y-%m-%dT%H:00")
+    day = moment.date()
+    starts = {
+        "day": day,
+        "week": day - timedelta(days=day.weekday()),
+        "month": day.replace(day=1),
+        "quarter": day.replace(day=1, month=day.month - (day.month - 1) % 3),
+        "year": day.replace(day=1, month=1),
+    }
+    return starts[unit].isoformat()
+
+
+def recoded(name: str, found: Spellings, codes: Mapping[str, int], missing: int) -> nw.Expr:
+    known = {value: codes[text] for value, text in found.items() if text is not None}
+    if not known:
+        return nw.lit(missing, nw.Int32).alias(name)
+    return nw.col(name).replace_strict(known, default=missing, return_dtype=nw.Int32).alias(name)
