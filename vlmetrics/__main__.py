@@ -1,0 +1,3 @@
+from vlmetrics.cli import main
+
+main()

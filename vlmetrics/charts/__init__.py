@@ -1,0 +1,1 @@
+"""One file per chart family, and the pieces that they share."""

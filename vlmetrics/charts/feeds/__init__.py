@@ -1,0 +1,1 @@
+"""Connects a chart to its rows: embedded, summarised or live."""

@@ -1,0 +1,1 @@
+"""Marks, axes and layout that several charts share."""

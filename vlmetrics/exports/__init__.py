@@ -1,0 +1,1 @@
+"""What a finished spec can be turned into."""

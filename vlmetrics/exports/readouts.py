@@ -1,0 +1,70 @@
+"""Reads a chart's numbers back from Vega, through the very transforms that draw them."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+from vlmetrics.classes import natural_order
+from vlmetrics.vega.engine import probe, read_probes
+from vlmetrics.vega.keys import decode
+from vlmetrics.vega.transforms import Json
+from vlmetrics.vega.views import descend, rebuilt
+
+Readouts: TypeAlias = dict[str, tuple[tuple[str, ...], list[Json]]]
+"""For each view that holds numbers: its fields to report, and transforms to run before that."""
+
+_KEYS = ("model", "by", "fold", "label", "actual", "predicted", "baseline")
+_ALWAYS_PRESENT = ("value",)
+
+
+def name_readouts(document: Json, found: Readouts) -> Json:
+    """Name the views that charts marked as readouts `values_1`, `values_2`, and record them."""
+
+    def named(view: Json) -> Json:
+        if "readout" not in view:
+            return view
+        name = f"values_{len(found) + 1}"
+        found[name] = view.pop("readout")
+        return {"name": name, **view}
+
+    return rebuilt(document, named)
+
+
+def read_values(document: Json, readouts: Readouts) -> list[dict[str, Any]]:
+    layers = []
+    shared = len(document.get("transform", ()))
+    for view, transforms in descend(document):
+        if view.get("name") in readouts:
+            fields, extra = readouts[view["name"]]
+            exposed = probe(fields)
+            layers.append(
+                {**exposed, "transform": [*transforms[shared:], *extra, *exposed["transform"]]}
+            )
+    top = {key: document[key] for key in ("data", "params", "transform") if key in document}
+    rows = [_tidied(row) for row in read_probes({**top, "layer": layers})] if layers else []
+    return _sorted(rows)
+
+
+def _tidied(row: Json) -> Json:
+    tidy = {}
+    for name, value in row.items():
+        if name in _KEYS and isinstance(value, str):
+            value = decode(value)
+        elif isinstance(value, int) and name not in ("count", "support", "rank", "n"):
+            value = float(value)
+        if value is not None or name in _ALWAYS_PRESENT:
+            tidy[name] = value
+    return tidy
+
+
+def _sorted(rows: list[Json]) -> list[Json]:
+    """By group and class in natural order, and otherwise as the chart lists its metrics."""
+    texts = natural_order({row[key] for row in rows for key in _KEYS if key in row})
+    places = {text: place for place, text in enumerate(texts)}
+
+    def place(row: Json) -> list[float]:
+        own_class = "label" if "support" in row else ""
+        keys = ("model", "by", "fold", own_class, "actual", "predicted")
+        return [*(places.get(row.get(key, ""), len(places)) for key in keys), row.pop("index", 0)]
+
+    return sorted(rows, key=place)
