@@ -1,6 +1,6 @@
 """Vega-Lite charts that compute their own model-evaluation metrics."""
 
-from vlmetrics import formulas
+from vlmetrics import formulas, hosts
 from vlmetrics.charts.calibration import calibration_curve
 from vlmetrics.charts.confusion import confusion_matrix
 from vlmetrics.charts.curves import det_curve, gain_curve, lift_curve, pr_curve, roc_curve
@@ -32,6 +32,7 @@ __all__ = [
     "det_curve",
     "formulas",
     "gain_curve",
+    "hosts",
     "lift_curve",
     "metric",
     "metric_set",

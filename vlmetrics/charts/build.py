@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.feeds.rows import EmbeddedFeed, LiveFeed
-from vlmetrics.charts.parts.page import Page, compose
+from vlmetrics.charts.parts.page import compose
+from vlmetrics.charts.parts.plot import Page
 from vlmetrics.data.roles import Needs
 from vlmetrics.data.source import Source
 from vlmetrics.errors import InputError

@@ -11,9 +11,9 @@ from vlmetrics.charts.declare import chart
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import ClassOptions, Data
 from vlmetrics.charts.parts import readings, text, theme
-from vlmetrics.charts.parts.legend import hue_of, legend, model_index
+from vlmetrics.charts.parts.legend import LEGEND_WIDTH, hue_of, legend, model_index
 from vlmetrics.charts.parts.marks import ONE_ROW, at, hue, layer, linear, mark, rate_axis, tooltip
-from vlmetrics.charts.parts.page import Page, Plot
+from vlmetrics.charts.parts.plot import Page, Plot
 from vlmetrics.charts.parts.series import Series
 from vlmetrics.charts.parts.status import score_phrases
 from vlmetrics.data.roles import Needs
@@ -70,16 +70,19 @@ def calibration_plot(feed: Feed, bins: int = 10, strategy: Strategy = "uniform")
     reduction = uniform if strategy == "uniform" else _quantile_bins(series, bins)
     diagonal = {
         **ONE_ROW,
-        **mark("rule", (), at(x=0, y=0, x2=1, y2=1), color=theme.NEUTRAL, strokeDash=[4, 4]),
+        **mark("rule", (), at(x=0, y=0, x2=1, y2=1), **theme.DASHED),
     }
     y_axis = rate_axis("Observed share of positives")["axis"]
-    drawn = layer(
-        [diagonal, _histogram(series, uniform, bins), _points(series, reduction)],
-        x=rate_axis("Predicted probability"),
-        y=linear(_FLOOR, 1, y_axis),
+    views = [
+        diagonal,
+        _histogram(series, uniform, bins),
+        _points(series, reduction),
+        _figures(series, bins),
+    ]
+    x, y = rate_axis("Predicted probability"), linear(_FLOOR, 1, y_axis)
+    return Plot(
+        layer(views), x, y, 320, 420, series.panels, right=LEGEND_WIDTH, heading="Calibration"
     )
-    view = layer([drawn, _figures(series, bins)])
-    return Plot(view, 320, 420, series.panels, heading="Calibration")
 
 
 def _uniform_bins(series: Series, bins: int) -> Reduction:

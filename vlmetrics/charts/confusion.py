@@ -14,6 +14,7 @@ from vlmetrics.charts.parts import text, theme
 from vlmetrics.charts.parts.marks import (
     AXIS_VALUE,
     axis_labels,
+    bands,
     layer,
     linear,
     mark,
@@ -21,7 +22,8 @@ from vlmetrics.charts.parts.marks import (
     readout,
     tooltip,
 )
-from vlmetrics.charts.parts.page import Page, Plot, Size, panels_of
+from vlmetrics.charts.parts.panels import panels_of
+from vlmetrics.charts.parts.plot import Page, Plot, Size
 from vlmetrics.charts.parts.status import class_phrases
 from vlmetrics.data.roles import Needs
 from vlmetrics.data.source import Source
@@ -134,31 +136,22 @@ def matrix(
     label_width = text.width_of(names, 40)
     caption = text.shortened(text.caption(AXIS_VALUE), 40)
 
-    def band(field: str, role: Field, **axis: object) -> Json:
+    def classes(role: Field, **axis: object) -> Json:
         style = {
             "title": role.name.capitalize(),
             "labelExpr": axis_labels(caption),
             "labelLimit": 0,
         }
         small = {} if gap else {"labelFontSize": 8}
-        scale = {"paddingInner": 0.04 * gap, "paddingOuter": 0}
-        return {
-            "field": field,
-            "type": "nominal",
-            "scale": scale,
-            "axis": {**style, **small, **axis},
-        }
+        return bands({**style, **small, **axis}, paddingInner=0.04 * gap, paddingOuter=0)
 
     flat = label_width < step if names else False
-    view = layer(
-        [cells, printed],
-        transforms,
-        x=band("column", across, labelAngle=0 if flat else -40 if gap else -90),
-        y=band("row", down),
-    )
+    view = layer([cells, printed], transforms, x={"field": "column"}, y={"field": "row"})
     size: Size = {"step": step} if feed.classes.complete or scoring.threshold is not None else 400
     return Plot(
         _reported(feed, view),
+        classes(across, labelAngle=0 if flat else -40 if gap else -90),
+        classes(down),
         size,
         size,
         panels_of(feed, "by", "model"),
@@ -208,15 +201,15 @@ def _pairs(feed: Feed, normalize: Normalize) -> Plot:
                 dx=5,
             ),
         ],
-        x={"field": "length", **linear(0, 1.3, None)},
-        y={"field": "row", "type": "nominal", "axis": axis, "scale": {"paddingInner": 0.3}},
+        x={"field": "length"},
+        y={"field": "row"},
     )
     shown = text.count(least(confused, PAIRS_SHOWN)) + " of " + text.count(confused)
-    place = {"align": "left", "dy": -9}
+    place: Json = {"align": "right", "dy": 0 if panels_of(feed, "by", "model") else -9}
     header = mark(
         "text",
         [keep(rank.eq(1))],
-        pixels(),
+        pixels("width"),
         text=shown + " confused pairs, actual → predicted",
         **place,
     )
@@ -227,18 +220,19 @@ def _pairs(feed: Feed, normalize: Normalize) -> Plot:
         row_number("cell", feed.groups, "actual"),
     ]
     none = mark(
-        "text", [*flawless, keep(Field("cell").eq(1))], pixels(), text="No mistakes", **place
+        "text", [*flawless, keep(Field("cell").eq(1))], pixels("width"), text="No mistakes", **place
     )
     view = layer([layer([bars, header], ranked), none], _cells(feed, feed.scoring))
     return Plot(
         _reported(feed, view, _zeros(feed, ())),
+        linear(0, 1.3, None),
+        bands(axis, paddingInner=0.3),
         360,
         {"step": 32 if two_lines else 22},
         panels_of(feed, "by", "model"),
         left=label_width + 16 if two_lines else 2 * label_width + 24,
         top=14,
         heading="Most confused classes",
-        independent=("y",),
     )
 
 

@@ -12,7 +12,7 @@ from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import Averaging, CurveOptions, Data
 from vlmetrics.charts.parts import curve_kinds
 from vlmetrics.charts.parts.curve_plot import curve_plot
-from vlmetrics.charts.parts.page import Page
+from vlmetrics.charts.parts.plot import Page
 from vlmetrics.charts.parts.status import score_phrases
 from vlmetrics.data.roles import Needs
 from vlmetrics.data.source import Source

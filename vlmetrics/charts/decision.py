@@ -10,9 +10,10 @@ from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import ClassOptions, Data
 from vlmetrics.charts.parts import text, theme
 from vlmetrics.charts.parts.axes import Axis, extent
-from vlmetrics.charts.parts.legend import legend, model_prefix
+from vlmetrics.charts.parts.legend import LEGEND_WIDTH, legend, model_prefix
 from vlmetrics.charts.parts.marks import hue, layer, linear, mark, rate_axis, readout, tooltip
-from vlmetrics.charts.parts.page import Page, Plot, panels_of
+from vlmetrics.charts.parts.panels import panels_of
+from vlmetrics.charts.parts.plot import Page, Plot
 from vlmetrics.charts.parts.series import Series
 from vlmetrics.charts.parts.status import score_phrases
 from vlmetrics.data.roles import Needs
@@ -104,6 +105,15 @@ def _plot(feed: Feed) -> Plot:
         name = model_prefix(feed) if "model" in feed.groups else "Model"
         entry = name + where(positives > 0, "", " (no positives)")
         views[2:2] = [dashed, legend(feed, [keep(at_start)], series.index, entry, Field("hue"))]
-    view = layer(views, transforms, x=rate_axis("Threshold probability"), y=linear(0, 1, None))
+    x, y = rate_axis("Threshold probability"), linear(0, 1, None)
     reported = ("metric", "value", "threshold", "label", *panels_of(feed, "model", "by"))
-    return Plot(readout(view, reported), 380, 300, series.panels, left=52)
+    return Plot(
+        readout(layer(views, transforms), reported),
+        x,
+        y,
+        380,
+        300,
+        series.panels,
+        left=52,
+        right=LEGEND_WIDTH,
+    )

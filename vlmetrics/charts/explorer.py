@@ -19,7 +19,7 @@ from vlmetrics.charts.parts.costs import COST_PARAMS, cost_of, cost_plot
 from vlmetrics.charts.parts.curve_plot import curve_plot
 from vlmetrics.charts.parts.legend import hue_of, model_index
 from vlmetrics.charts.parts.marks import hue, mark
-from vlmetrics.charts.parts.page import Page, Plot
+from vlmetrics.charts.parts.plot import Page, Plot
 from vlmetrics.charts.table import table
 from vlmetrics.data.roles import Needs
 from vlmetrics.data.source import Source

@@ -11,7 +11,7 @@ from vlmetrics.metrics.averaging import Average
 from vlmetrics.metrics.metric import Metric
 
 Data: TypeAlias = Any
-"""A data frame, a dict of columns, a list of records, a path, a File, a Dataset, a Url or a host."""
+"""A data frame, a dict of columns, a list of records, a path, a File, or a live source."""
 Column: TypeAlias = Any
 """A column's name, or an array of its values."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -12,8 +13,9 @@ from vlmetrics.charts.declare import chart
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import Data, LabelOptions, Metrics
 from vlmetrics.charts.parts import readings, text, theme
-from vlmetrics.charts.parts.marks import AXIS_VALUE, axis_labels, layer, linear, mark
-from vlmetrics.charts.parts.page import Page, Plot, panels_of
+from vlmetrics.charts.parts.marks import AXIS_VALUE, axis_labels, bands, layer, linear, mark
+from vlmetrics.charts.parts.panels import panels_of
+from vlmetrics.charts.parts.plot import Page, Plot
 from vlmetrics.charts.parts.readings import average, index, label, note, support, value
 from vlmetrics.charts.parts.status import class_phrases
 from vlmetrics.data.roles import Needs
@@ -31,6 +33,7 @@ from vlmetrics.vega.transforms import Json, calculate, derive, keep
 
 _DEFAULT = ("precision", "recall", "f1")
 _LONGEST_LABEL = 80
+_SMALL_PRINT: Json = {"align": "left", "fontSize": 10, "opacity": theme.MUTED}
 
 
 @chart
@@ -49,7 +52,10 @@ def class_metrics(
 
     def draw(feed: Feed) -> Page:
         names = feed.classes.known
-        crowded = len(names) * len(chosen) > 30 or text.width_of(names, 80, 0) > 34 * len(chosen)
+        panels = math.prod(len(feed.texts.get(group, "_")) for group in ("by", "model"))
+        crowded = len(names) * len(chosen) * panels > 30 or text.width_of(names, 80, 0) > 34 * len(
+            chosen
+        )
         upright = orient == "vertical" or (orient == "auto" and not crowded)
         phrases = class_phrases(feed, labels=True, positive=False)
         return Page("Metrics by class", [[_bars(feed, chosen, upright)]], phrases)
@@ -146,22 +152,17 @@ def _bars(feed: Feed, metrics: Sequence[Metric], upright: bool) -> Plot:
     ticks = {"title": None, "tickCount": 5, "format": ".1f"} if bounded else None
     lines = axis_labels(op("split", text.caption(AXIS_VALUE), "\n"))
     classes = {"title": None, "labelExpr": lines, "labelAngle": 0, "labelLimit": 0}
-    scale = {"paddingInner": 0.18, "paddingOuter": 0.08}
-    encoding = {
-        along: linear(lowest, 1, ticks),
-        across: {"field": "class", "type": "nominal", "axis": classes, "scale": scale},
-        f"{across}Offset": series,
-    }
+    names, lengths = bands(classes, paddingInner=0.18, paddingOuter=0.08), linear(lowest, 1, ticks)
+    encoding = {across: {"field": "class"}, f"{across}Offset": series}
     view = readings.numbers(
-        feed, [layer([bars, values], **encoding)], transforms, "support", "index"
+        feed, [layer([bars, values], (), **encoding)], transforms, "support", "index"
     )
     panels = panels_of(feed, "by", "model")
     if upright:
         width: Json | int = {"step": 32} if feed.classes.complete else 520
-        few = len(feed.classes.known) <= 4
-        return Plot(view, width, 260, panels, 2 if few else 1, left=22, top=12, independent=("x",))
+        return Plot(view, names, lengths, width, 260, panels, left=22, top=12)
     left = text.width_of(feed.classes.known, _LONGEST_LABEL) + 56
-    return Plot(view, 380, {"step": 12}, panels, left=left, independent=("y",))
+    return Plot(view, lengths, names, 380, {"step": 12}, panels, left=left)
 
 
 def report_rows(feed: Feed, metrics: Sequence[Metric] | None = None, sort: str = "label") -> Plot:
@@ -210,13 +211,7 @@ def report_rows(feed: Feed, metrics: Sequence[Metric] | None = None, sort: str =
             "text", (), {"x": "bar_start"}, text=printed, align="right", dx=-6, fontWeight=weight
         )
         reason = mark(
-            "text",
-            [keep(~is_finite(value))],
-            {"x": "bar_start"},
-            text=note,
-            align="left",
-            fontSize=10,
-            opacity=theme.MUTED,
+            "text", [keep(~is_finite(value))], {"x": "bar_start"}, text=note, **_SMALL_PRINT
         )
         views = [bar, figure, reason]
         if extra:
@@ -226,19 +221,12 @@ def report_rows(feed: Feed, metrics: Sequence[Metric] | None = None, sort: str =
             )
         else:
             remark = "* " + readings.title + ": " + note
-            footnote = {"x": "bar_start", "y": {"value": "height"}}
-            views.append(
-                mark(
-                    "text",
-                    [keep(note & average.eq("macro") & is_finite(value))],
-                    {**footnote, "x": {"datum": 0}},
-                    text=remark,
-                    align="left",
-                    dy=column * 13 + 14,
-                    fontSize=10,
-                    opacity=theme.MUTED,
-                )
-            )
+            remarked = [
+                keep(note & average.eq("macro") & is_finite(value)),
+                calculate("footnote", text.sorting("4" + index, "")),
+            ]
+            place = {"x": {"datum": 0}, "y": "footnote"}
+            views.append(mark("text", remarked, place, text=remark, **_SMALL_PRINT))
         return readings.numbers(feed, views, prepared, "index", *extra)
 
     titles = [*(metric.title or metric.name for metric in metrics), "Support"]
@@ -265,16 +253,16 @@ def report_rows(feed: Feed, metrics: Sequence[Metric] | None = None, sort: str =
             cells(readings.rows_of(feed, by_class), class_row, False, "support"),
             cells(readings.rows_of(feed, averaged), summary_row, True),
         ],
-        x=linear(0, columns + 0.5, header),
-        y={"field": "row", "type": "nominal", "axis": names, "scale": {"padding": 0}},
+        y={"field": "row"},
     )
     return Plot(
         view,
+        linear(0, columns + 0.5, header),
+        bands(names, padding=0),
         round(140 * (columns + 0.5)),
         {"step": 22},
         panels_of(feed, "by", "model"),
         left=text.width_of([*feed.classes.known, "weighted avera."], _LONGEST_LABEL) + 4,
         top=18,
         heading="By class",
-        independent=("y",),
     )

@@ -16,7 +16,8 @@ from vlmetrics.charts.parts import readings, text
 from vlmetrics.charts.parts.axes import Axis
 from vlmetrics.charts.parts.legend import hue_of, legend, model_index
 from vlmetrics.charts.parts.marks import hue, layer, linear, mark, tooltip
-from vlmetrics.charts.parts.page import Page, Plot, panels_of
+from vlmetrics.charts.parts.panels import panels_of
+from vlmetrics.charts.parts.plot import Page, Plot
 from vlmetrics.charts.parts.scatter import CELLS, Span, reference_line, scatter
 from vlmetrics.data.source import Source
 from vlmetrics.errors import InputError
@@ -127,7 +128,7 @@ def _plot(
     columns: int,
     heading: str,
 ) -> Plot:
-    layers = [layer(views, x=linear(0, 1, None), y=linear(0, 1, None))]
+    layers, unit = list(views), linear(0, 1, None)
     for branch in measure([(metric, None) for metric in metrics], feed.scoring, feed.groups):
         entry = (
             readings.title + " " + readings.shown() + where(readings.note, ": " + readings.note, "")
@@ -135,7 +136,15 @@ def _plot(
         figures = legend(feed, (), readings.index, entry, None, fontSize=12)
         layers.append(readings.numbers(feed, [figures], readings.rows_of(feed, branch)))
     return Plot(
-        layer(layers), *size, panels_of(feed, "by", "model"), columns, left=48, heading=heading
+        layer(layers),
+        unit,
+        unit,
+        *size,
+        panels_of(feed, "by", "model"),
+        columns,
+        left=48,
+        right=130 * bool(metrics),
+        heading=heading,
     )
 
 

@@ -22,7 +22,7 @@ from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import Averaging, Data, Metrics, ReportOptions
 from vlmetrics.charts.parts import curve_kinds
 from vlmetrics.charts.parts.curve_plot import curve_plot
-from vlmetrics.charts.parts.page import Page, Plot
+from vlmetrics.charts.parts.plot import Page, Plot
 from vlmetrics.charts.parts.status import metric_phrases
 from vlmetrics.charts.per_class import report_rows
 from vlmetrics.charts.table import table, table_phrases

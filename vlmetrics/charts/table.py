@@ -13,8 +13,8 @@ from vlmetrics.charts.defaults import chosen_metrics
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import AnyOptions, Averaging, Data, Metrics
 from vlmetrics.charts.parts import readings, text, theme
-from vlmetrics.charts.parts.marks import AXIS_VALUE, axis_labels, layer, mark
-from vlmetrics.charts.parts.page import Page, Plot
+from vlmetrics.charts.parts.marks import AXIS_VALUE, axis_labels, bands, layer, mark
+from vlmetrics.charts.parts.plot import Page, Plot
 from vlmetrics.charts.parts.readings import ONE_READING, index, is_pooled, label, note, sign, value
 from vlmetrics.charts.parts.status import metric_phrases
 from vlmetrics.data.source import Source
@@ -102,11 +102,7 @@ def table(
         "labelLimit": 0,
     }
     names = {"title": None, "labelExpr": lines, "labelLimit": 0, "grid": True, "tickBand": "extent"}
-    view = layer(
-        views,
-        x={"field": "column", "type": "nominal", "axis": header, "scale": {"padding": 0}},
-        y={"field": "row", "type": "nominal", "axis": names, "scale": {"padding": 0}},
-    )
+    view = layer(views, x={"field": "column"}, y={"field": "row"})
     titles = [metric.title or metric.name for metric in metrics]
     models = feed.texts.get("model", ())
     if across:
@@ -121,7 +117,14 @@ def table(
         column_width = text.width_of(models, 30)
     step = {"step": max(112 if across else 136, column_width + 16)}
     return Plot(
-        view, step, {"step": row_height}, left=left, top=30 if across else 18, heading="Metrics"
+        view,
+        bands(header, padding=0),
+        bands(names, padding=0),
+        step,
+        {"step": row_height},
+        left=left,
+        top=30 if across else 18,
+        heading="Metrics",
     )
 
 

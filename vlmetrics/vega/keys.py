@@ -31,6 +31,15 @@ def text_of(key: Expr) -> Expr:
     return op("slice", key, op("indexof", key, ":") + 1)
 
 
+def place_of(key: Expr) -> Expr:
+    """Counted from 0, in a key that starts with its place and its group's size: `0/2:cat`."""
+    return op("parseInt", key)
+
+
+def count_of(key: Expr) -> Expr:
+    return op("parseInt", op("slice", key, op("indexof", key, "/") + 1))
+
+
 def order_of(key: Expr, first: Sequence[str] = ()) -> Expr:
     """Text that sorts keys naturally, 2 before 10, after those listed `first`. It has no tab."""
     text = text_of(key)

@@ -73,7 +73,7 @@ def _step(step: Step) -> Json:
     if isinstance(step, Named):
         return calculate(step.name, step.term)
     measures = [_measure(measure) for measure in step.measures]
-    # An empty groupby is written out: inside a facet the compiler crashes without one.
+    # An empty groupby is written out: a user's facet around the chart would crash without one.
     groupby = list(step.partition)
     if step.order is None:
         return {"joinaggregate": measures, "groupby": groupby}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +13,11 @@ from vlmetrics.data.roles import Roles
 from vlmetrics.data.source import Source
 from vlmetrics.metrics.fields import n
 from vlmetrics.metrics.scoring import Scoring
-from vlmetrics.vega.derived import Total
-from vlmetrics.vega.expr import Expr, Field, Param
+from vlmetrics.vega.derived import Named, Running, Total
+from vlmetrics.vega.expr import Expr, Field, Param, where
+from vlmetrics.vega.keys import ALL, count_of, order_of, place_of, text_of
 from vlmetrics.vega.reduction import Reduction
-from vlmetrics.vega.transforms import Json
+from vlmetrics.vega.transforms import Json, calculate, derive
 
 if TYPE_CHECKING:
     from vlmetrics.data.rows import Rows
@@ -37,6 +38,7 @@ class Feed:
         self.ranges = rows.ranges if rows else {}
         self.groups = tuple(roles.groups)
         """The fields that belong in every groupby."""
+        self._numbered: dict[str, None] = {}
 
     @property
     def scoring(self) -> Scoring:
@@ -74,9 +76,27 @@ class Feed:
         """Transforms that give `n` and `left_out_rows` per group, even where filters leave none."""
         raise NotImplementedError
 
-    def in_panels(self, panels: Sequence[str]) -> Expr:
-        """Which rows a facet on these groups should see."""
-        raise NotImplementedError
+    def place(self, group: str) -> Expr:
+        """The place of a row's model or slice among them all, whatever the filters hide."""
+        self._numbered[group] = None
+        return place_of(Field(group))
+
+    def count(self, group: str) -> Expr:
+        """How many models or slices there are."""
+        self._numbered[group] = None
+        return count_of(Field(group))
+
+    def _numbering(self) -> list[Json]:
+        """Writes the places into the keys, so that they outlive every aggregation."""
+        transforms = []
+        for group in self._numbered:
+            key = Field(group)
+            order = Named(f"{group}_order", where(key.eq(ALL), "~", order_of(key) + text_of(key)))
+            rank = Running(f"{group}_rank", order, order, op="dense_rank")
+            count = Total(f"{group}_count", where(key.eq(ALL), 0, rank), "max")
+            numbered = where(key.eq(ALL), ALL, rank - 1 + "/" + count + ":" + text_of(key))
+            transforms += [*derive([numbered]), calculate(group, numbered)]
+        return transforms
 
     def root(self) -> Json:
         """The spec's `data` and first `transform`, once every reduction has been asked for."""

@@ -29,16 +29,11 @@ from vlmetrics.vega.transforms import Json, aggregate, calculate
 def intake(
     roles: Roles,
     classes: Classes,
-    selected: Expr | None,
     read: Callable[[str], Expr] = Field,
     untidy: bool = False,
     unit: str | None = None,
 ) -> list[Json]:
-    """Gives every row our fields, with `weight` 0 if it lacks a value or is not `selected`.
-
-    Rows are kept, so that the subtitle can count those left out. `untidy` rows may spell labels
-    in several ways and numbers as text.
-    """
+    """Gives every row our fields. `untidy` rows may spell labels freely and numbers as text."""
     cells: Mapping[str, Expr] = {name: read(column) for name, column in roles.columns.items()}
     transforms = []
     if _would_overwrite(roles):
@@ -62,7 +57,7 @@ def intake(
             present = cell if untidy else is_valid(cell)
             key = where(present, key_of(text), None if is_class else Label(MISSING))
             transforms.append(calculate(name, key))
-    return [*transforms, *_weights(roles, classes, selected)]
+    return transforms
 
 
 def tally(roles: Roles, count_name: str) -> list[Json]:
@@ -82,7 +77,8 @@ def can_tally(roles: Roles, texts: Mapping[str, tuple[str, ...]]) -> bool:
     )
 
 
-def _weights(roles: Roles, classes: Classes, selected: Expr | None) -> list[Json]:
+def weights(roles: Roles, classes: Classes, selected: Expr | None) -> list[Json]:
+    """A row that lacks a value or is not `selected` weighs 0, and stays to be counted."""
     checks = [is_valid(Field(name)) for name in roles.classes]
     checks += [is_finite(Field(name)) for name in roles.numbers]
     if classes.scored and not classes.complete:

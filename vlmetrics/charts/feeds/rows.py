@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from vlmetrics.charts.feeds.feed import ROW_COUNTS, Feed
-from vlmetrics.charts.feeds.intake import can_tally, intake, tally
+from vlmetrics.charts.feeds.intake import can_tally, intake, tally, weights
 from vlmetrics.classes import Classes
 from vlmetrics.data.live import Live
 from vlmetrics.data.roles import Needs
@@ -30,9 +29,6 @@ class _RowFeed(Feed):
 
     def counts(self, margin: str | None = None) -> list[Json]:
         return [*self._with_margin(margin), *reduce(ROW_COUNTS, self.groups)]
-
-    def in_panels(self, panels: Sequence[str]) -> Expr:
-        return weight > 0
 
     def _with_margin(self, margin: str | None) -> list[Json]:
         return (
@@ -61,7 +57,12 @@ class LiveFeed(_RowFeed):
 
     def root(self) -> Json:
         unit = self.options.get("unit")
-        transforms = intake(self.roles, self.classes, self._selected, self._live.read, True, unit)
+        fields = intake(self.roles, self.classes, self._live.read, True, unit)
+        transforms = [
+            *fields,
+            *self._numbering(),
+            *weights(self.roles, self.classes, self._selected),
+        ]
         return {"data": self._live.data(self.roles), "transform": transforms}
 
 
@@ -87,7 +88,8 @@ class EmbeddedFeed(_RowFeed):
             records = row_records(self._rows)
             if can_tally(roles, self.texts):
                 first, roles = tally(roles, count_name), replace(roles, weight=count_name)
-        transforms = [*first, *intake(roles, self.classes, self._selected)]
+        transforms = [*first, *intake(roles, self.classes), *self._numbering()]
+        transforms += weights(roles, self.classes, self._selected)
         if Needs.ORDER in self._needs and roles.order is None:
             transforms.append(row_number("order", ()))
         return {"data": {"values": records}, "transform": transforms}

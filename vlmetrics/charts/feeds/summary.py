@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import combinations
 
 import polars as pl
@@ -68,10 +67,6 @@ class SummaryFeed(Feed):
             ),
         ]
 
-    def in_panels(self, panels: Sequence[str]) -> Expr:
-        tests = [Field(panel).ne(ALL) for panel in panels]
-        return chain("&&", [*tests, *([self._selected] if self.choices else [])])
-
     def root(self) -> Json:
         size, records = 0.0, []
         for table in self._parts.values():
@@ -85,7 +80,7 @@ class SummaryFeed(Feed):
         if self.choices:
             chosen = chain("+", (key_of(Field(name) | "") for name in self.choices))
             keys.append(calculate("selection", chosen))
-        return {"data": {"values": records}, "transform": keys}
+        return {"data": {"values": records}, "transform": [*keys, *self._numbering()]}
 
     @property
     def _selected(self) -> Expr:

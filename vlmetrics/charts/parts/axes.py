@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Literal
 
 from vlmetrics.charts.parts.marks import layer, mark
-from vlmetrics.charts.parts.theme import NEUTRAL
+from vlmetrics.charts.parts.theme import GRID, TICK_LABELS
 from vlmetrics.vega.derived import Named, Total
 from vlmetrics.vega.expr import Expr, Field, ceil, floor, formatted, greatest, log, op, where
 from vlmetrics.vega.reduction import Reduction
@@ -86,13 +86,10 @@ class Axis:
             calculate("tick_text", formatted(value, specifier)),
         ]
         at_edge = {channel: "tick_place", other: {"datum": across[0]}}
-        grid = mark(
-            "rule", (), {**at_edge, f"{other}2": {"datum": across[1]}}, color=NEUTRAL, opacity=0.22
-        )
-        beside = {"baseline": "top", "dy": 7} if channel == "x" else {"align": "right", "dx": -7}
-        labels = mark("text", (), {**at_edge, "text": "tick_text"}, **beside)
+        grid = mark("rule", (), {**at_edge, f"{other}2": {"datum": across[1]}}, **GRID)
+        labels = mark("text", (), {**at_edge, "text": "tick_text"}, **TICK_LABELS[channel])
         widest = greatest(*(op("length", formatted(v, specifier)) for v in (low, low + tick, high)))
-        clear = {"dy": 32} if channel == "x" else {"angle": 270, "dy": widest * -6.2 - 20}
+        clear: Json = {"dy": 32} if channel == "x" else {"angle": 270, "dy": widest * -6.2 - 20}
         middle = {**at_edge, channel: {"datum": (self.start + self.end) / 2}}
         name = mark("text", [keep(number.eq(0))], middle, text=title, **clear)
         return layer([grid, labels, name], ticks)

@@ -7,7 +7,8 @@ from vlmetrics.charts.parts import text, theme
 from vlmetrics.charts.parts.axes import Axis, extent
 from vlmetrics.charts.parts.legend import hue_of, legend, model_index, model_prefix
 from vlmetrics.charts.parts.marks import AXIS_VALUE, axis_labels, hue, layer, linear, mark, readout
-from vlmetrics.charts.parts.page import Plot, panels_of
+from vlmetrics.charts.parts.panels import panels_of
+from vlmetrics.charts.parts.plot import Plot
 from vlmetrics.metrics import confusion, curves, fields
 from vlmetrics.metrics.scoring import Scoring, Slider
 from vlmetrics.vega.derived import Named, Total
@@ -51,10 +52,22 @@ def cost_plot(feed: Feed, scoring: Scoring, slider: Slider) -> Plot:
         }
         x_scale = linear(-_LOGIT_END, _LOGIT_END, axis)
     else:
-        x_scale = linear(slider.low, slider.high, {"title": title, "tickCount": 8})
+        ticks = [
+            round(slider.low + (slider.high - slider.low) * i / 4, -slider.exponent)
+            for i in range(5)
+        ]
+        x_scale = linear(slider.low, slider.high, {"title": title, "values": ticks, "format": "~g"})
     views = [_cost_lines(feed, scoring, slider), _cheapest(feed, scoring, slider)]
-    view = layer(views, x=x_scale, y=linear(0, 1, None))
-    return Plot(view, 520, 170, panels_of(feed, "by"), columns=1, heading="Cost at every threshold")
+    return Plot(
+        layer(views),
+        x_scale,
+        linear(0, 1, None),
+        520,
+        170,
+        panels_of(feed, "by"),
+        columns=1,
+        heading="Cost at every threshold",
+    )
 
 
 def _position(threshold: Expr, slider: Slider) -> Expr:

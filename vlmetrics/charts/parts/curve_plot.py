@@ -8,9 +8,10 @@ from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.parts import readings, text, theme
 from vlmetrics.charts.parts.axes import Axis, extent
 from vlmetrics.charts.parts.curve_kinds import CurveKind, fp, negatives, positives, tp
-from vlmetrics.charts.parts.legend import hue_of, legend, model_index, model_prefix
+from vlmetrics.charts.parts.legend import LEGEND_WIDTH, hue_of, legend, model_index, model_prefix
 from vlmetrics.charts.parts.marks import ONE_ROW, at, hue, layer, linear, mark, tooltip
-from vlmetrics.charts.parts.page import Plot, panels_of
+from vlmetrics.charts.parts.panels import panels_of
+from vlmetrics.charts.parts.plot import Plot
 from vlmetrics.charts.parts.readings import is_pooled, label, note, value
 from vlmetrics.metrics import curves, fields
 from vlmetrics.metrics.measure import Branch, measure
@@ -33,7 +34,6 @@ from vlmetrics.vega.transforms import Json, calculate, derive, keep, repeat
 
 SIZE = 320
 _MOST_STRETCHES, _FEWEST_STRETCHES, _STRETCH_BUDGET = 500, 250, 4_000
-_DASHED: Json = {"color": theme.NEUTRAL, "strokeDash": [4, 4]}
 
 
 def curve_plot(
@@ -59,8 +59,10 @@ def curve_plot(
             _class_entries(feed, by_class, lines.picked),
         ]
     y_scale = kind.y_scale or linear(0, 1, None)
-    drawn = layer([*lines.views(), *overlay], x=kind.x_scale, y=y_scale)
-    return Plot(layer([drawn, *entries]), size, size, panels_of(feed, "by"), heading=kind.title)
+    view, panels = layer([*lines.views(), *overlay, *entries]), panels_of(feed, "by")
+    return Plot(
+        view, kind.x_scale, y_scale, size, size, panels, right=LEGEND_WIDTH + 50, heading=kind.title
+    )
 
 
 def _stretch_count(feed: Feed) -> int:
@@ -168,7 +170,7 @@ class _Lines:
             return []
         rows = one_row & is_pooled if "fold" in self.groups else one_row
         ends = {**at(x=0, x2=1), "y": "chance"}
-        return [mark("rule", [keep(rows), calculate("chance", level)], ends, **_DASHED)]
+        return [mark("rule", [keep(rows), calculate("chance", level)], ends, **theme.DASHED)]
 
     def _tooltip(self) -> Expr:
         names = {"model": "Model", "label": "Class", "fold": "Fold"}
@@ -198,7 +200,7 @@ class _Lines:
 
 def _fixed_chance(ends: tuple[float, float, float, float]) -> Json:
     x, y, x2, y2 = ends
-    return {**ONE_ROW, **mark("rule", (), at(x=x, y=y, x2=x2, y2=y2), **_DASHED)}
+    return {**ONE_ROW, **mark("rule", (), at(x=x, y=y, x2=x2, y2=y2), **theme.DASHED)}
 
 
 def _model_entries(feed: Feed, kind: CurveKind, branch: Branch, picked: int) -> Json:

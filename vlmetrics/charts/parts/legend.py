@@ -6,24 +6,19 @@ from collections.abc import Iterable
 
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.parts.marks import hue, layer, mark, pixels
-from vlmetrics.charts.parts.text import in_order, shortened
+from vlmetrics.charts.parts.text import shortened
 from vlmetrics.charts.parts.theme import PALETTE
-from vlmetrics.vega.derived import Named, Running
+from vlmetrics.vega.derived import Named
 from vlmetrics.vega.expr import Expr, Field, Label, Literal, Operand, lift, op, position
 from vlmetrics.vega.keys import text_of
 from vlmetrics.vega.transforms import Json, calculate, derive
 
 ROW_HEIGHT = 17
+LEGEND_WIDTH = 190
 
 
 def model_index(feed: Feed) -> Expr:
-    """Each model's place from 0. With embedded data it holds when a filter hides a model."""
-    if "model" not in feed.groups:
-        return Literal(0)
-    if "model" in feed.texts:
-        return position(Field("model"), map(Label, feed.texts["model"]))
-    order = Named("model_order", in_order(Field("model")))
-    return Running("model_rank", order, order, op="dense_rank", across=(*feed.groups, "label")) - 1
+    return feed.place("model") if "model" in feed.groups else Literal(0)
 
 
 def class_index(feed: Feed) -> Expr:

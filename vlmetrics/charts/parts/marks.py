@@ -64,6 +64,11 @@ def linear(low: float, high: float, axis: Json | None) -> Json:
     return {"type": "quantitative", "scale": scale, "axis": axis}
 
 
+def bands(axis: Json | None, **scale: float) -> Json:
+    """A discrete scale over values made by `text.sorting`."""
+    return {"type": "nominal", "scale": {"type": "band", **scale}, "axis": axis}
+
+
 def rate_axis(title: str) -> Json:
     return linear(0, 1, {"title": title, "values": [0, 0.2, 0.4, 0.6, 0.8, 1], "format": ".1f"})
 

@@ -79,7 +79,7 @@ class Span:
 def scatter(
     feed: Feed, x: Expr, y: Expr, spans: tuple[Span, Span], titles: tuple[str, str]
 ) -> tuple[list[Json], list[Json]]:
-    """Transforms, and marks on their rows. A row alone in its cell stays a point, however many rows."""
+    """Transforms, and marks on their rows. A row alone in its cell always stays a point."""
     across, up = spans
     column, row = across.cell("column", x), up.cell("row", y)
     neighbours = Total("cell_rows", Literal(1), within=(column, row))

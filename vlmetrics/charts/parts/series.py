@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.parts import text, theme
 from vlmetrics.charts.parts.legend import class_index, hue_of, legend, model_index
-from vlmetrics.charts.parts.page import panels_of
+from vlmetrics.charts.parts.panels import panels_of
 from vlmetrics.metrics import curves
 from vlmetrics.vega.derived import Named
 from vlmetrics.vega.expr import Expr, Field, Operand, where

@@ -19,7 +19,7 @@ _CHARACTERS_A_LINE = 84
 
 
 def status(feed: Feed, phrases: Sequence[Operand], left: float, top: float) -> Json:
-    """n and the rows left out, then `phrases`, then the filters; `left` and `top` clear the axes."""
+    """n and the rows left out, then `phrases`, then the filters; `left` and `top` clear axes."""
     lines = _lines(feed, phrases)
     style = {"align": "left", "baseline": "top", "opacity": MUTED, "lineHeight": LINE_HEIGHT}
     place = {"dx": -left, "dy": -top - LINE_HEIGHT * len(lines), **style}

@@ -16,6 +16,12 @@ ON_LIGHT_SHADE, ON_DARK_SHADE = "#1B1F24", "#FFFFFF"
 MUTED = 0.8
 """The opacity of secondary text."""
 CHARACTER_WIDTH = 6.3
+GRID: Json = {"color": NEUTRAL, "opacity": 0.22}
+DASHED: Json = {"color": NEUTRAL, "strokeDash": [4, 4]}
+TICK_LABELS: dict[str, Json] = {
+    "x": {"baseline": "top", "dy": 7},
+    "y": {"align": "right", "dx": -7},
+}
 
 _BACKGROUND_AND_INK = {
     "light": ("#FFFFFF", "#24292F"),
@@ -48,6 +54,6 @@ def config(theme: str) -> Json:
             "ticks": False,
             "labelPadding": 6,
             "gridColor": NEUTRAL,
-            "gridOpacity": 0.22,
+            "gridOpacity": GRID["opacity"],
         },
     }
