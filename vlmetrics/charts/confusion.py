@@ -156,7 +156,6 @@ def matrix(
         size,
         panels_of(feed, "by", "model"),
         columns=max(2, len(feed.texts.get("model", ()))) if len(names) > 3 else 4,
-        left=(label_width if names else 12) + 24,
         heading="Confusion matrix",
     )
 
@@ -230,7 +229,6 @@ def _pairs(feed: Feed, normalize: Normalize) -> Plot:
         360,
         {"step": 32 if two_lines else 22},
         panels_of(feed, "by", "model"),
-        left=label_width + 16 if two_lines else 2 * label_width + 24,
         top=14,
         heading="Most confused classes",
     )

@@ -10,7 +10,7 @@ from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import ClassOptions, Data
 from vlmetrics.charts.parts import text, theme
 from vlmetrics.charts.parts.axes import Axis, extent
-from vlmetrics.charts.parts.legend import LEGEND_WIDTH, legend, model_prefix
+from vlmetrics.charts.parts.legend import LEGEND_WIDTH, legend
 from vlmetrics.charts.parts.marks import hue, layer, linear, mark, rate_axis, readout, tooltip
 from vlmetrics.charts.parts.panels import panels_of
 from vlmetrics.charts.parts.plot import Page, Plot
@@ -21,7 +21,7 @@ from vlmetrics.data.source import Source
 from vlmetrics.metrics import curves, fields
 from vlmetrics.spec import Spec
 from vlmetrics.vega.derived import Named, Running, Total
-from vlmetrics.vega.expr import Field, formatted, where
+from vlmetrics.vega.expr import Field, formatted, lift, where
 from vlmetrics.vega.reduction import Reduction
 from vlmetrics.vega.transforms import calculate, derive, keep
 
@@ -97,23 +97,21 @@ def _plot(feed: Feed) -> Plot:
             "line",
             (),
             {**path, "y": "treat_all_place"},
-            color=theme.NEUTRAL,
-            strokeDash=[4, 4],
+            **theme.DASHED,
             strokeWidth=1,
             clip=True,
         )
-        name = model_prefix(feed) if "model" in feed.groups else "Model"
-        entry = name + where(positives > 0, "", " (no positives)")
+        name = series.names.get("Model", "Model")
+        entry = text.shortened(lift(name), 30) + where(positives > 0, "", " (no positives)")
         views[2:2] = [dashed, legend(feed, [keep(at_start)], series.index, entry, Field("hue"))]
     x, y = rate_axis("Threshold probability"), linear(0, 1, None)
     reported = ("metric", "value", "threshold", "label", *panels_of(feed, "model", "by"))
     return Plot(
-        readout(layer(views, transforms), reported),
+        readout(layer(views, transforms), (*reported, "index"), [calculate("index", stop)]),
         x,
         y,
         380,
         300,
         series.panels,
-        left=52,
         right=LEGEND_WIDTH,
     )

@@ -159,10 +159,9 @@ def _bars(feed: Feed, metrics: Sequence[Metric], upright: bool) -> Plot:
     )
     panels = panels_of(feed, "by", "model")
     if upright:
-        width: Json | int = {"step": 32} if feed.classes.complete else 520
-        return Plot(view, names, lengths, width, 260, panels, left=22, top=12)
-    left = text.width_of(feed.classes.known, _LONGEST_LABEL) + 56
-    return Plot(view, lengths, names, 380, {"step": 12}, panels, left=left)
+        width = 39 * len(metrics) * len(feed.classes.known) if feed.classes.complete else 520
+        return Plot(view, names, lengths, width, 260, panels, top=12)
+    return Plot(view, lengths, names, 380, {"step": 12}, panels)
 
 
 def report_rows(feed: Feed, metrics: Sequence[Metric] | None = None, sort: str = "label") -> Plot:
@@ -262,7 +261,6 @@ def report_rows(feed: Feed, metrics: Sequence[Metric] | None = None, sort: str =
         round(140 * (columns + 0.5)),
         {"step": 22},
         panels_of(feed, "by", "model"),
-        left=text.width_of([*feed.classes.known, "weighted avera."], _LONGEST_LABEL) + 4,
         top=18,
         heading="By class",
     )

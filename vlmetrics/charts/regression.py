@@ -90,7 +90,7 @@ def _regression_set(metrics: Metrics) -> list[Metric]:
 
 
 def error_plot(feed: Feed, metrics: Sequence[Metric]) -> Plot:
-    both = Span("value", (actual, predicted))
+    both = Span("value", (actual, predicted), steps=8)
     transforms, marks = scatter(feed, predicted, actual, (both, both), ("Predicted", "Actual"))
     guides = [
         both.axis.guide("x", "Predicted", feed.groups),
@@ -142,7 +142,6 @@ def _plot(
         *size,
         panels_of(feed, "by", "model"),
         columns,
-        left=48,
         right=130 * bool(metrics),
         heading=heading,
     )
@@ -207,14 +206,17 @@ def _quantiles(feed: Feed, up: Span, span: tuple[float, float]) -> tuple[list[Js
         for side, share in (("lower", 0.25), ("upper", 0.75))
     )
     slope = Named("slope", (upper[1] - lower[1]) / (upper[0] - lower[0]) | 0)
-    line = [
-        Named(name, up.axis.place(lower[1] + slope * (end - lower[0])))
-        for name, end in (("line_start", across.low), ("line_end", across.high))
-    ]
-    needed = [
-        Named("x", across.place(normal)),
-        Named("y", up.axis.place(residual)),
-        *line,
+
+    def on_line(name: str, end: Expr) -> list[Named]:
+        """Where the line leaves the panel, at its side or sooner at its top or bottom."""
+        height = clamp(lower[1] + slope * (end - lower[0]), up.axis.low, up.axis.high)
+        along = where(slope > 0, lower[0] + (height - lower[1]) / slope, end)
+        return [Named(f"{name}_x", across.place(along)), Named(f"{name}_y", up.axis.place(height))]
+
+    needed = [Named("x", across.place(normal)), Named("y", up.axis.place(residual))]
+    needed += [
+        *on_line("start", across.low),
+        *on_line("end", across.high),
         hue_of(model_index(feed)),
     ]
     details = {"Residual": formatted(residual, ",.6~g"), "Percentile": text.percent(Field("share"))}
@@ -228,6 +230,6 @@ def _quantiles(feed: Feed, up: Span, span: tuple[float, float]) -> tuple[list[Js
             opacity=0.7,
             tooltip=tooltip(details),
         ),
-        reference_line(_one_row(feed), x=span[0], x2=span[1], y="line_start", y2="line_end"),
+        reference_line(_one_row(feed), x="start_x", x2="end_x", y="start_y", y2="end_y"),
     ]
     return [*feed.reduce(reduction), *derive(needed, feed.groups)], views

@@ -107,7 +107,9 @@ def _binary(feed: Feed, explorer: Explorer) -> Page:
 
 def _classes(feed: Feed, average: str | None) -> list[list[Plot]]:
     many = len(feed.classes.known) > confusion.MOST_READABLE_CLASSES
-    rows = [[report_rows(feed, sort="worst" if many else "label")], [confusion.overview(feed)]]
+    plots = [report_rows(feed, sort="worst" if many else "label"), confusion.overview(feed)]
+    side_by_side = len(feed.classes.known) <= 12 and "model" not in feed.groups
+    rows = [plots] if side_by_side else [[plot] for plot in plots]
     if feed.roles.scores:
         kinds = (curve_kinds.ROC, curve_kinds.PRECISION_RECALL)
         rows.append([curve_plot(feed, kind, average=average, size=CURVE_SIZE) for kind in kinds])

@@ -92,40 +92,25 @@ def table(
     if sliced:
         views.append(_slice_sizes(feed))
     lines = axis_labels(op("split", text.caption(AXIS_VALUE), "\n"))
+    named_average = average or feed.classes.positive is None
+    qualified = any(m.compares_slices or (m.is_per_class and named_average) for m in metrics)
+    header_height = 30 if across and qualified else 18
     header = {
         "title": None,
         "orient": "top",
         "labelExpr": lines,
         "labelAngle": 0,
         "labelFontWeight": "bold",
-        "labelPadding": 18 if across else 6,
+        "labelPadding": header_height - 12,
         "labelLimit": 0,
     }
     names = {"title": None, "labelExpr": lines, "labelLimit": 0, "grid": True, "tickBand": "extent"}
     view = layer(views, x={"field": "column"}, y={"field": "row"})
     titles = [metric.title or metric.name for metric in metrics]
-    models = feed.texts.get("model", ())
-    if across:
-        slices = text.width_of([*feed.texts.get("by", ()), "All"], 60) + 10 if sliced else 0
-        left = slices + text.width_of(models, 30, 0) + 4
-        column_width = text.width_of(titles, 40)
-    else:
-        averaged = any(metric.is_per_class for metric in metrics) and (
-            average or not feed.classes.positive
-        )
-        left = text.width_of(titles, 60) - 2 + 44 * bool(averaged)
-        column_width = text.width_of(models, 30)
+    column_width = text.width_of(titles if across else feed.texts.get("model", ()), 40)
     step = {"step": max(112 if across else 136, column_width + 16)}
-    return Plot(
-        view,
-        bands(header, padding=0),
-        bands(names, padding=0),
-        step,
-        {"step": row_height},
-        left=left,
-        top=30 if across else 18,
-        heading="Metrics",
-    )
+    x, y = bands(header, padding=0), bands(names, padding=0)
+    return Plot(view, x, y, step, {"step": row_height}, top=header_height, heading="Metrics")
 
 
 def _cells(feed: Feed, branch: Branch, across: bool, as_overall: bool = False) -> Json:

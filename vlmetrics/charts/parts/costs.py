@@ -57,7 +57,10 @@ def cost_plot(feed: Feed, scoring: Scoring, slider: Slider) -> Plot:
             for i in range(5)
         ]
         x_scale = linear(slider.low, slider.high, {"title": title, "values": ticks, "format": "~g"})
-    views = [_cost_lines(feed, scoring, slider), _cheapest(feed, scoring, slider)]
+    views = [
+        _cost_lines(feed, scoring, slider, x_scale["scale"]["domain"]),
+        _cheapest(feed, scoring, slider),
+    ]
     return Plot(
         layer(views),
         x_scale,
@@ -84,7 +87,7 @@ def _cost_axis(positives: Expr, negatives: Expr) -> Axis:
     return Axis("cost", Literal(0), extent("cost", trivial * 1.1)[1], steps=4)
 
 
-def _cost_lines(feed: Feed, scoring: Scoring, slider: Slider) -> Json:
+def _cost_lines(feed: Feed, scoring: Scoring, slider: Slider, ends: tuple[float, float]) -> Json:
     stops, _ = confusion.cells(scoring, feed.groups)
     axis = _cost_axis(fields.positives, fields.negatives)
     cost = cost_of(fields.running_fp, fields.positives - fields.running_tp)
@@ -108,7 +111,7 @@ def _cost_lines(feed: Feed, scoring: Scoring, slider: Slider) -> Json:
     ]
     upright = {"x": "current", "y": {"datum": 0}, "y2": {"datum": 1}}
     views = [
-        axis.guide("y", "Cost", panels_of(feed, "by")),
+        axis.guide("y", "Cost", panels_of(feed, "by"), ends),
         mark("line", (), path, interpolate="step-before", strokeWidth=1.8, clip=True),
         mark("rule", current, upright, color=theme.NEUTRAL, strokeWidth=1.5),
     ]

@@ -240,8 +240,8 @@ def _class_entries(feed: Feed, branch: Branch, picked: int) -> Json:
     ]
     place = Field(rank.name)
     overlaid = "model" in feed.groups
-    entry = "    " * overlaid + text.shortened(text_of(label), 36) + "  " + readings.shown()
-    entry += where(place.eq(1), "  (worst)", "") + where(note, ": " + note, "")
+    entry = "class " + text.shortened(text_of(label), 36) + ": " + readings.shown()
+    entry += where(place.eq(1), " (worst)", "") + where(note, ": " + note, "")
     row = model * (picked + 1.5 + folded) + place + int(folded)
     entries = legend(feed, worst, row, entry, None if overlaid else hue_of(place - 1))
     return readings.numbers(feed, [entries], transforms, "support")

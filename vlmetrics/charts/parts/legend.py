@@ -30,7 +30,7 @@ def hue_of(index: Expr) -> Named:
 
 
 def model_prefix(feed: Feed) -> Expr | str:
-    return shortened(text_of(Field("model")), 30) + "  " if "model" in feed.groups else ""
+    return shortened(text_of(Field("model")), 30) + ": " if "model" in feed.groups else ""
 
 
 def legend(

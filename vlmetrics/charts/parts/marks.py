@@ -61,7 +61,7 @@ def at(**data: float) -> Json:
 def linear(low: float, high: float, axis: Json | None) -> Json:
     """A fixed scale: it holds still under filters, and does not warn when there is no data."""
     scale = {"domain": [low, high], "nice": False, "zero": False}
-    return {"type": "quantitative", "scale": scale, "axis": axis}
+    return {"type": "quantitative", "scale": scale, "axis": axis and {"grid": True, **axis}}
 
 
 def bands(axis: Json | None, **scale: float) -> Json:

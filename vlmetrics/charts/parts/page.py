@@ -30,12 +30,12 @@ def compose(feed: Feed, page: Page) -> Spec:
                 "Vega-Lite cannot fit a page of several plots to its container. Leave width and "
                 "height out, or make each plot as a chart of its own."
             )
-        header = {"width": 1, "height": 1, **status(feed, page.phrases, first.left, 0)}
+        header = {"width": 1, "height": 1, **status(feed, page.phrases, 0)}
         body: Json = {"spacing": 18, "vconcat": [header, *(_row(feed, row) for row in page.rows)]}
     else:
         fitted = {side: size for side, size in sizes.items() if size == "container"}
         plot = replace(tiled(feed, replace(first, **fitted)), **sizes)
-        subtitle = status(feed, page.phrases, plot.left, plot.top + 10)
+        subtitle = status(feed, page.phrases, plot.top + 10)
         body = {"width": plot.width, "height": plot.height, **layer([plot.layers, subtitle])}
     root = feed.root()
     params = [*feed.filter_params(), *page.params]

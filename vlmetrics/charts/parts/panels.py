@@ -8,12 +8,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.parts import text, theme
 from vlmetrics.charts.parts.marks import AXIS_VALUE, ONE_ROW, at, layer, linear, mark
 from vlmetrics.charts.parts.plot import Plot, Size
 from vlmetrics.errors import InputError
+from vlmetrics.vega.derived import Total
 from vlmetrics.vega.expr import (
     Expr,
     Field,
@@ -29,10 +31,11 @@ from vlmetrics.vega.expr import (
     sqrt,
 )
 from vlmetrics.vega.keys import text_of
-from vlmetrics.vega.transforms import Json, calculate, keep, repeat
+from vlmetrics.vega.reduction import Reduction
+from vlmetrics.vega.transforms import Json, calculate, keep, reduce, repeat
 
 MOST_PANELS = 400
-_GAP_ACROSS, _GAP_DOWN = 20, 72
+_GAP_ACROSS, _GAP_DOWN = 68, 72
 # As a band, this sorts before every other and has no caption.
 _GAP_BAND = "\t"
 
@@ -96,18 +99,16 @@ def tiled(feed: Feed, plot: Plot) -> Plot:
     if not plot.panels:
         return plot
     runs = _runs(feed, plot)
-    others = (group for group in feed.roles.groups if group not in plot.panels)
-    one_row_each = feed.without(*others).counts()
+    one_row_each = _panel_sizes(feed, plot)
     guides = [_guide(run, runs) for run in runs.values() if not run.is_banded and run.scale["axis"]]
-    views = [layer([*guides, *_headings(feed, plot, runs)], one_row_each), plot.view]
+    views = [layer([*guides, *_headings(plot, runs)], one_row_each), plot.view]
     view = _moved(layer(views), runs, {}, one_row_each)
     changes: Json = {"view": view, "panels": ()}
     if "x" in runs:
         changes |= {"x": runs["x"].whole_scale, "width": runs["x"].whole_size}
     if "y" in runs:
         changes |= {"y": runs["y"].whole_scale, "height": runs["y"].whole_size}
-    has_heading_band = "y" in runs and runs["y"].is_banded
-    return replace(plot, **changes, top=plot.top + (0 if has_heading_band else 22))
+    return replace(plot, **changes, top=plot.top + (0 if _starts_with_gap(runs) else 22))
 
 
 def _runs(feed: Feed, plot: Plot) -> dict[str, _Run]:
@@ -138,7 +139,7 @@ def _runs(feed: Feed, plot: Plot) -> dict[str, _Run]:
         "x",
         plot.x,
         plot.width,
-        plot.left + plot.right + _GAP_ACROSS,
+        plot.right + _GAP_ACROSS,
         op("%", place, columns),
         columns,
         room_across,
@@ -175,23 +176,43 @@ def _moved(view: Json, runs: Mapping[str, _Run], inherited: Json, one_row_each: 
     return {"transform": transforms, "mark": view["mark"], "encoding": encoding}
 
 
-def _headings(feed: Feed, plot: Plot, runs: Mapping[str, _Run]) -> list[Json]:
+def _panel_sizes(feed: Feed, plot: Plot) -> list[Json]:
+    """One row for each panel, with the fewest and the most rows that any of its models has."""
+    pooled = (group for group in ("by", "fold") if group not in plot.panels)
+    size = Field("n")
+    sizes = Reduction("", (Total("fewest_rows", size, "min"), Total("most_rows", size, "max")))
+    return [*feed.without(*pooled).counts(), *reduce(sizes, plot.panels)]
+
+
+def _headings(plot: Plot, runs: Mapping[str, _Run]) -> list[Json]:
     names = (text.shortened(text_of(Field(group)), 40) for group in plot.panels)
-    overlaid = "model" in feed.groups and "model" not in plot.panels
-    heading = text.joined([*names, "n = " + text.count(Field("n")) + " in all" * overlaid])
-    on_band = "y" in runs and runs["y"].is_banded
+    size = text.count_range(Field("fewest_rows"), Field("most_rows"))
+    heading = text.joined([*names, "n = " + size])
     style: Json = {"text": heading, "align": "left", "baseline": "bottom", "fontWeight": "bold"}
-    style["dy"] = -5 if on_band else -plot.top - 7
-    y = {"datum": _GAP_BAND, "bandPosition": 1} if on_band else {"value": 0}
-    if not ("x" in runs and runs["x"].is_banded):
-        return [mark("text", (), {"x": {"value": 0}, "y": y}, **style)]
-    # Every column of panels but the first starts after an empty band.
-    is_first = runs["x"].slot.eq(0)
-    after_gap = {"x": {"datum": _GAP_BAND, "bandPosition": 1}, "y": y}
-    return [
-        mark("text", [keep(is_first)], {"y": y}, x=0, **style),
-        mark("text", [keep(~is_first)], after_gap, **style),
-    ]
+    style["dy"] = -7 if _starts_with_gap(runs) else -7 - plot.top
+    views = []
+    for corner in product(*(_starts(channel, runs) for channel in ("x", "y"))):
+        rows = [keep(test) for _, test, _ in corner if test is not None]
+        encoding = {channel: place for channel, _, place in corner if place}
+        edges = {channel: 0 for channel, _, place in corner if not place}
+        views.append(mark("text", rows, encoding, **style, **edges))
+    return views
+
+
+def _starts(channel: str, runs: Mapping[str, _Run]) -> list[tuple[str, Expr | None, Json | None]]:
+    """Where panels begin along a channel, and which do. No position is the plot's own edge."""
+    if channel not in runs or not runs[channel].is_banded:
+        return [(channel, None, {"value": 0})]
+    after_gap = {"datum": _GAP_BAND, "bandPosition": 1}
+    if _starts_with_gap(runs):
+        return [(channel, None, after_gap)]
+    is_first = runs[channel].slot.eq(0)
+    return [(channel, is_first, None), (channel, ~is_first, after_gap)]
+
+
+def _starts_with_gap(runs: Mapping[str, _Run]) -> bool:
+    """In a stack of rows even the first heading has a band, below the axis at the top."""
+    return "x" not in runs
 
 
 def _guide(run: _Run, runs: Mapping[str, _Run]) -> Json:

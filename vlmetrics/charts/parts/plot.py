@@ -24,9 +24,8 @@ class Plot:
     height: Size
     panels: tuple[str, ...] = ()
     columns: int = 2
-    left: int = 44
-    """How far the axis reaches to the left, in pixels."""
     top: int = 0
+    """How far an axis or labels reach above the plot, in pixels."""
     right: int = 0
     """The room that a legend takes between panels."""
     heading: str = ""

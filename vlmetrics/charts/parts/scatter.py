@@ -138,10 +138,8 @@ def reference_line(one_row: list[Json], **ends: object) -> Json:
                 "rule",
                 (),
                 places,
-                color=theme.NEUTRAL,
-                strokeDash=[4, 4],
                 strokeWidth=1.3,
-                clip=True,
+                **theme.DASHED,
             )
         ],
         one_row,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.parts.marks import ONE_ROW, layer, mark, pixels
-from vlmetrics.charts.parts.text import count, joined
+from vlmetrics.charts.parts.text import count, count_range, joined
 from vlmetrics.charts.parts.theme import MUTED
 from vlmetrics.metrics.metric import Family, Metric
 from vlmetrics.vega.derived import Total
@@ -18,11 +18,11 @@ LINE_HEIGHT = 15
 _CHARACTERS_A_LINE = 84
 
 
-def status(feed: Feed, phrases: Sequence[Operand], left: float, top: float) -> Json:
-    """n and the rows left out, then `phrases`, then the filters; `left` and `top` clear axes."""
+def status(feed: Feed, phrases: Sequence[Operand], top: float) -> Json:
+    """n and the rows left out, then `phrases`, then the filters; `top` clears an axis."""
     lines = _lines(feed, phrases)
     style = {"align": "left", "baseline": "top", "opacity": MUTED, "lineHeight": LINE_HEIGHT}
-    place = {"dx": -left, "dy": -top - LINE_HEIGHT * len(lines), **style}
+    place = {"dy": -top - LINE_HEIGHT * len(lines), **style}
     size = Field("n")
     sizes = Reduction(
         "",
@@ -50,7 +50,7 @@ def _lines(feed: Feed, phrases: Sequence[Operand]) -> list[Expr]:
     fewest, most, left_out = Field("fewest_rows"), Field("most_rows"), Field("all_left_out")
     size = count(most)
     if "model" in feed.groups:
-        size = where(fewest < most, count(fewest) + " to ", "") + size + " per model"
+        size = count_range(fewest, most) + " per model"
     nothing = "0 · no rows match the filters" if feed.choices else "0 · no usable rows"
     lost = " · " + count(left_out) + " left out for missing values"
     first = "n = " + where(most > 0, size, nothing) + where(left_out > 0, lost, "")

@@ -20,6 +20,10 @@ def count(value: Expr) -> Expr:
     return formatted(value, ",.2~f")
 
 
+def count_range(fewest: Expr, most: Expr) -> Expr:
+    return where(fewest < most, count(fewest) + " to ", "") + count(most)
+
+
 def percent(share: Expr) -> Expr:
     rounds_away = (share > 0) & (share < 0.0005)
     return where(rounds_away, "<0.1%", where(is_finite(share), formatted(share, ".1%"), "n/a"))

@@ -41,7 +41,7 @@ def config(theme: str) -> Json:
         "aria": False,
         "view": {"stroke": None},
         "text": {"color": ink, "fontSize": 11},
-        "title": {"color": ink, "fontSize": 15, "anchor": "start", "offset": 6},
+        "title": {"color": ink, "fontSize": 15, "anchor": "start", "frame": "group", "offset": 6},
         "header": {"labelColor": ink, "labelFontSize": 12, "labelFontWeight": "bold"},
         "legend": {"labelColor": ink, "titleColor": ink, "labelFontSize": 11},
         "axis": {
