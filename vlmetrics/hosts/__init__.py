@@ -1,0 +1,1 @@
+"""Tools that supply a chart's rows, one file each."""
