@@ -22,6 +22,12 @@ Metrics: TypeAlias = Annotated[
 Averaging: TypeAlias = Annotated[
     Average | None, "How to combine classes. Default: the positive class if known, else macro."
 ]
+_Threshold: TypeAlias = Annotated[
+    float | None, "Without predicted, a row is positive from this score up. Default: 0.5."
+]
+_Task: TypeAlias = Annotated[
+    Literal["classification", "regression"] | None, "Default: told from the values."
+]
 
 
 class Looks(TypedDict, total=False):
@@ -66,9 +72,7 @@ class RegressionOptions(RowOptions, total=False):
 
 
 class LabelOptions(ClassOptions, RegressionOptions, total=False):
-    threshold: Annotated[
-        float | None, "Without predicted, a row is positive from this score up. Default: 0.5."
-    ]
+    threshold: _Threshold
     undefined: Annotated[
         Literal["zero", "skip"],
         "Whether averages take an undefined precision, recall, F or Jaccard as 0 (default).",
@@ -80,10 +84,20 @@ class CurveOptions(ClassOptions, total=False):
 
 
 class ReportOptions(LabelOptions, total=False):
-    task: Annotated[
-        Literal["classification", "regression"] | None, "Default: told from the values."
-    ]
+    task: _Task
     order: Annotated[Column, "Column that puts the rows in time order, for mase."]
+
+
+class ComparisonOptions(RowOptions, total=False):
+    predicted: Annotated[Sequence[str] | Column, "Column of predictions; or one per model."]
+    score: Annotated[
+        Sequence[str] | Column, "Column of the positive class's score; or one per model."
+    ]
+    id: Annotated[Sequence[str] | None, "Column that pairs the rows of stacked models."]
+    baseline: Annotated[Any, "The model to compare the others with. Default: the first."]
+    positive: Annotated[Any, "The positive class."]
+    threshold: _Threshold
+    task: _Task
 
 
 class AnyOptions(ReportOptions, CurveOptions, total=False):

@@ -13,7 +13,15 @@ from vlmetrics.charts.declare import chart
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import Data, LabelOptions, Metrics
 from vlmetrics.charts.parts import readings, text, theme
-from vlmetrics.charts.parts.marks import AXIS_VALUE, axis_labels, bands, layer, linear, mark
+from vlmetrics.charts.parts.marks import (
+    AXIS_VALUE,
+    axis_labels,
+    bands,
+    column_headings,
+    layer,
+    linear,
+    mark,
+)
 from vlmetrics.charts.parts.panels import panels_of
 from vlmetrics.charts.parts.plot import Page, Plot
 from vlmetrics.charts.parts.readings import average, index, label, note, support, value
@@ -158,10 +166,13 @@ def _bars(feed: Feed, metrics: Sequence[Metric], upright: bool) -> Plot:
         feed, [layer([bars, values], (), **encoding)], transforms, "support", "index"
     )
     panels = panels_of(feed, "by", "model")
+    # Headings of panels have no offset within their band, so the step is that of a whole class.
+    step: Json = {"step": (39 if upright else 15) * len(metrics), "for": "position"}
     if upright:
-        width = 39 * len(metrics) * len(feed.classes.known) if feed.classes.complete else 520
-        return Plot(view, names, lengths, width, 260, panels, top=12)
-    return Plot(view, lengths, names, 380, {"step": 12}, panels)
+        return Plot(
+            view, names, lengths, step if feed.classes.complete else 520, 260, panels, top=12
+        )
+    return Plot(view, lengths, names, 380, step, panels)
 
 
 def report_rows(feed: Feed, metrics: Sequence[Metric] | None = None, sort: str = "label") -> Plot:
@@ -229,17 +240,7 @@ def report_rows(feed: Feed, metrics: Sequence[Metric] | None = None, sort: str =
         return readings.numbers(feed, views, prepared, "index", *extra)
 
     titles = [*(metric.title or metric.name for metric in metrics), "Support"]
-    header = {
-        "title": None,
-        "orient": "top",
-        "grid": False,
-        "values": [place + 0.12 for place in range(columns + 1)],
-        "labelExpr": axis_labels(pick(op("floor", AXIS_VALUE), titles)),
-        "labelAlign": "left",
-        "labelFontWeight": "bold",
-        "labelFlush": False,
-        "labelOverlap": False,
-    }
+    header = column_headings({place + 0.12: title for place, title in enumerate(titles)})
     names = {
         "title": None,
         "labelExpr": axis_labels(text.caption(AXIS_VALUE)),

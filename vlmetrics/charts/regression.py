@@ -18,7 +18,7 @@ from vlmetrics.charts.parts.legend import hue_of, legend, model_index
 from vlmetrics.charts.parts.marks import hue, layer, linear, mark, tooltip
 from vlmetrics.charts.parts.panels import panels_of
 from vlmetrics.charts.parts.plot import Page, Plot
-from vlmetrics.charts.parts.scatter import CELLS, Span, reference_line, scatter
+from vlmetrics.charts.parts.scatter import Span, reference_line, scatter
 from vlmetrics.data.source import Source
 from vlmetrics.errors import InputError
 from vlmetrics.metrics.catalog import metric_set
@@ -28,6 +28,7 @@ from vlmetrics.metrics.metric import Family, Metric
 from vlmetrics.spec import Spec
 from vlmetrics.vega.derived import Named, Running, Total
 from vlmetrics.vega.expr import (
+    Expr,
     Field,
     clamp,
     floor,
@@ -42,7 +43,7 @@ from vlmetrics.vega.transforms import Json, calculate, derive, keep, row_number
 
 Kind = Literal["all", "scatter", "histogram", "quantiles"]
 RESIDUAL = "Residual (actual − predicted)"
-_MOST_QUANTILES = 600
+_MOST_QUANTILES, _MANY_ROWS = 600, 10_000
 _count = Field("count")
 
 
@@ -160,7 +161,7 @@ def _against_prediction(
 
 
 def _histogram(feed: Feed, up: Span, span: tuple[float, float]) -> tuple[list[Json], list[Json]]:
-    bins = CELLS // 2
+    bins = 80 if feed.rows and feed.rows.count > _MANY_ROWS else 24
     reduction = Reduction(
         "histogram", (Total("count", weight), *up.carried), (up.cell("bin", error, bins),)
     )
@@ -175,7 +176,7 @@ def _histogram(feed: Feed, up: Span, span: tuple[float, float]) -> tuple[list[Js
     bars = mark(
         "rect",
         (),
-        {"x": {"datum": span[0]}, "x2": "x_end", "y": "y_start", "y2": "y_end", "color": hue()},
+        {"x": "x_end", "x2": {"datum": span[0]}, "y": "y_start", "y2": "y_end", "color": hue()},
         opacity=0.75,
         tooltip=tooltip({"Residual": low + " to " + high, "Rows": text.count(_count)}),
     )

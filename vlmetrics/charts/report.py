@@ -20,6 +20,7 @@ from vlmetrics.charts.explorer import (
 )
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import Averaging, Data, Metrics, ReportOptions
+from vlmetrics.charts.over_time import is_timeline, over_time
 from vlmetrics.charts.parts import curve_kinds
 from vlmetrics.charts.parts.curve_plot import curve_plot
 from vlmetrics.charts.parts.plot import Page, Plot
@@ -87,9 +88,11 @@ def _with_headline(
             )
         ]
     ]
-    slices = [[replace(table(feed, scoring, metrics, average), heading="By slice")]] * (
-        "by" in feed.groups
-    )
+    slices = []
+    if is_timeline(feed, metrics, average):
+        slices = [[over_time(feed, scoring, metrics, average)]]
+    elif "by" in feed.groups:
+        slices = [[replace(table(feed, scoring, metrics, average), heading="By slice")]]
     phrases = [*page.phrases, *table_phrases(feed, metrics, intervals=True)]
     return replace(page, rows=[*rows[: bool(overall)], *page.rows, *slices], phrases=phrases)
 

@@ -12,6 +12,7 @@ from vlmetrics.charts.declare import chart
 from vlmetrics.charts.defaults import chosen_metrics
 from vlmetrics.charts.feeds.feed import Feed
 from vlmetrics.charts.options import AnyOptions, Averaging, Data, Metrics
+from vlmetrics.charts.over_time import is_timeline, over_time
 from vlmetrics.charts.parts import readings, text, theme
 from vlmetrics.charts.parts.marks import AXIS_VALUE, axis_labels, bands, layer, mark
 from vlmetrics.charts.parts.plot import Page, Plot
@@ -56,9 +57,19 @@ def metric_table(
     chosen = chosen_metrics(metrics, source)
 
     def draw(feed: Feed) -> Page:
+        phrases = metric_phrases(feed, chosen, average)
+        if is_timeline(feed, chosen, average):
+            phrases += [
+                f"by {options['unit']}",
+                *["bands: 95% intervals"] * _has_intervals(chosen, intervals),
+            ]
+            return Page(
+                "Metrics over time",
+                [[over_time(feed, feed.scoring, chosen, average, intervals)]],
+                phrases,
+            )
         plot = table(feed, feed.scoring, chosen, average, intervals)
-        phrases = [*metric_phrases(feed, chosen, average), *table_phrases(feed, chosen, intervals)]
-        return Page("Metrics", [[plot]], phrases)
+        return Page("Metrics", [[plot]], [*phrases, *table_phrases(feed, chosen, intervals)])
 
     return build(source, needs_of(chosen, source), draw)
 
@@ -66,8 +77,12 @@ def metric_table(
 def table_phrases(feed: Feed, metrics: Sequence[Metric], intervals: bool) -> list[str]:
     if "fold" in feed.groups:
         return ["mean ± SD over folds"]
-    has_interval = intervals and any(isinstance(metric.expr, Estimate) for metric in metrics)
-    return ["ranges: 95% intervals"] * has_interval + ["best in bold"] * ("model" in feed.groups)
+    ranges = ["ranges: 95% intervals"] * _has_intervals(metrics, intervals)
+    return ranges + ["best in bold"] * ("model" in feed.groups)
+
+
+def _has_intervals(metrics: Sequence[Metric], asked: bool) -> bool:
+    return asked and any(isinstance(metric.expr, Estimate) for metric in metrics)
 
 
 def table(

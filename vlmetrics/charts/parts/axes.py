@@ -92,7 +92,7 @@ class Axis:
         clear: Json = {"dy": 32} if channel == "x" else {"angle": 270, "dy": widest * -6.2 - 20}
         middle = {**at_edge, channel: {"datum": (self.start + self.end) / 2}}
         name = mark("text", [keep(number.eq(0))], middle, text=title, **clear)
-        return layer([grid, labels, name], ticks)
+        return layer([grid, labels, *[name] * bool(title)], ticks)
 
 
 def extent(name: str, *values: Expr) -> tuple[Total, Total]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from vlmetrics.charts.feeds.feed import Feed
-from vlmetrics.charts.parts.marks import hue, layer, mark, pixels
+from vlmetrics.charts.parts.marks import at, hue, layer, mark, pixels
 from vlmetrics.charts.parts.text import shortened
 from vlmetrics.charts.parts.theme import PALETTE
 from vlmetrics.vega.derived import Named
@@ -39,15 +39,19 @@ def legend(
     row: Operand,
     text: Operand,
     color: Field | None,
+    level: float | None = None,
     **style: object,
 ) -> Json:
-    """One entry per row of data, to the right of the plot. `row` counts lines from the top."""
+    """One entry per row of data, to the right of the plot. `row` counts lines down from
+    the top, or from a `level` on the y scale.
+    """
+    corner = {**pixels("width"), **({} if level is None else at(y=level))}
     line = Named("legend_row", lift(row))
     offset = Field("legend_row") * ROW_HEIGHT + 6
     words = mark(
         "text",
         (),
-        {**pixels("width"), "text": "legend_text"},
+        {**corner, "text": "legend_text"},
         align="left",
         dx=34 if color is not None else 14,
         yOffset=offset,
@@ -57,7 +61,7 @@ def legend(
     swatch = mark(
         "point",
         (),
-        {**pixels("width"), "color": hue()},
+        {**corner, "color": hue()},
         shape="stroke",
         size=200,
         strokeWidth=3,

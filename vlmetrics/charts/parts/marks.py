@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from vlmetrics.charts.parts.theme import NEUTRAL, PALETTE
-from vlmetrics.vega.expr import Expr, Field, Operand, record
+from vlmetrics.vega.expr import Expr, Field, Operand, pick, position, record
 from vlmetrics.vega.printer import to_vega
 from vlmetrics.vega.transforms import Json
 
@@ -94,3 +94,19 @@ def axis_labels(text: Expr) -> str:
 
 
 AXIS_VALUE = Field("value")
+
+
+def column_headings(titles: Mapping[float, str]) -> Json:
+    """An axis that prints each title above the plot, starting at its place."""
+    places = [round(place, 6) for place in titles]
+    return {
+        "title": None,
+        "orient": "top",
+        "grid": False,
+        "values": places,
+        "labelExpr": axis_labels(pick(position(AXIS_VALUE, places), titles.values())),
+        "labelAlign": "left",
+        "labelFontWeight": "bold",
+        "labelFlush": False,
+        "labelOverlap": False,
+    }

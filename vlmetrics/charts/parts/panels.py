@@ -173,6 +173,9 @@ def _moved(view: Json, runs: Mapping[str, _Run], inherited: Json, one_row_each: 
         transforms.append(calculate(f"{name}_in_panel", run.place(position)))
         kept = {key: position[key] for key in position if key not in ("datum", "value")}
         encoding[name] = {**kept, "field": f"{name}_in_panel"}
+    if view["mark"]["type"] in ("line", "area"):
+        apart = [{"field": f"panel_{name}", "type": "nominal"} for name in runs]
+        encoding["detail"] = [*apart, *([encoding["detail"]] if "detail" in encoding else [])]
     return {"transform": transforms, "mark": view["mark"], "encoding": encoding}
 
 

@@ -27,7 +27,7 @@ from vlmetrics.vega.reduction import Reduction
 from vlmetrics.vega.transforms import Json, derive, keep
 
 MOST_POINTS = 1_500
-CELLS = 44
+CELLS = 50
 _FEW_IN_A_CELL = 2
 
 
