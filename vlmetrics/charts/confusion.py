@@ -100,6 +100,8 @@ def matrix(
     shaded = where(actual.eq(predicted), 0, share | 0) if errors_only else share | 0
     darkest = Total("darkest", shaded, "max") if errors_only or normalize == "all" else 1
     shade = Named("shade", shaded / darkest | 0)
+    # The figures lie over their cell and catch the pointer, so they need its tooltip too.
+    details = Named("details", _tooltip(share, normalize))
     cell_count = Total("cell_count", Constant(1))
     down, across = (actual, predicted) if rows == "actual" else (predicted, actual)
     first = feed.classes.declared
@@ -107,14 +109,14 @@ def matrix(
         *_cells(feed, scoring),
         *_zeros(feed, names if scoring.threshold is not None else ()),
         *confusion.margins(feed.groups),
-        *derive([share, shade, cell_count], feed.groups),
+        *derive([share, shade, details, cell_count], feed.groups),
         calculate("row", text.in_order(down, first)),
         calculate("column", text.in_order(across, first)),
     ]
     colours = {"domain": [0, 0.5, 1], "range": list(theme.SHADES), "interpolate": "lab"}
     fill = {"field": "shade", "type": "quantitative", "scale": colours, "legend": None}
     gap = 1 if len(names) <= MOST_READABLE_CLASSES else 0
-    cells = mark("rect", (), {"fill": fill}, tooltip=_tooltip(share, normalize))
+    cells = mark("rect", (), {"fill": fill}, tooltip=details)
     ink = where(shade > 0.62, theme.ON_DARK_SHADE, theme.ON_LIGHT_SHADE)
     roomy = len(names) <= 12
     counts = mark(
@@ -126,9 +128,17 @@ def matrix(
         opacity=where(count > 0, 1, 0.35),
         fontSize=(14 if 0 < len(names) <= 5 else 11) if roomy else 10,
         dy=where(count > 0, -6, 0),
+        tooltip=details,
     )
     shares = mark(
-        "text", [keep(count > 0)], None, text=text.percent(share), color=ink, fontSize=9, dy=8
+        "text",
+        [keep(count > 0)],
+        None,
+        text=text.percent(share),
+        color=ink,
+        fontSize=9,
+        dy=8,
+        tooltip=details,
     )
     printed = layer([counts, shares], [keep(cell_count <= MOST_READABLE_CLASSES**2)])
 

@@ -24,15 +24,18 @@ from vlmetrics.vega.expr import (
     Literal,
     Operand,
     array,
+    floor,
     formatted,
+    greatest,
     is_finite,
     substitute,
     where,
 )
 from vlmetrics.vega.keys import text_of
-from vlmetrics.vega.transforms import Json, calculate, derive, keep, repeat
+from vlmetrics.vega.transforms import Json, calculate, derive, keep, repeat, row_number
 
 SIZE = 320
+_HOVER_STEPS = 50
 _MOST_STRETCHES, _FEWEST_STRETCHES, _STRETCH_BUDGET = 500, 250, 4_000
 
 
@@ -118,7 +121,12 @@ class _Lines:
             for rows, look in style
         ]
         hover = mark(
-            "point", (), {"x": "x", "y": y_field}, opacity=0, size=80, tooltip=self._tooltip()
+            "point",
+            self._hover_rows(),
+            {"x": "x", "y": y_field},
+            opacity=0,
+            size=120,
+            tooltip=self._tooltip(),
         )
         first = Field("before_first").eq(1) if kind.y_scale else tp.eq(positives) & fp.eq(negatives)
         chance = self._chance(first, axis if kind.y_scale is None else None)
@@ -171,6 +179,15 @@ class _Lines:
         rows = one_row & is_pooled if "fold" in self.groups else one_row
         ends = {**at(x=0, x2=1), "y": "chance"}
         return [mark("rule", [keep(rows), calculate("chance", level)], ends, **theme.DASHED)]
+
+    def _hover_rows(self) -> list[Json]:
+        """One vertex in each small square: a target for every vertex would slow each redraw."""
+        length = tp / greatest(positives, 1e-300) + fp / greatest(negatives, 1e-300)
+        return [
+            calculate("square", floor(length * _HOVER_STEPS)),
+            row_number("in_square", (*self.groups, "square"), "-alerts"),
+            keep(Field("in_square").eq(1)),
+        ]
 
     def _tooltip(self) -> Expr:
         names = {"model": "Model", "label": "Class", "fold": "Fold"}
