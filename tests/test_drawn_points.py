@@ -105,7 +105,7 @@ def test_each_slice_is_drawn_under_its_own_heading(engines):
     headings = {
         item["datum"]["by"][-3:]: item["x"]
         for item in items(engines, spec, "text")
-        if "value" not in item["datum"] and item["y"] < 1
+        if "by" in item["datum"] and "value" not in item["datum"] and item["y"] < 1
     }
     assert headings[":s2"] < headings["s10"]
     for item in items(engines, spec, "line"):

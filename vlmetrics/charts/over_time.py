@@ -25,10 +25,8 @@ _by = Field("by")
 _SERIES = ("by", "model")
 # A date alone is read as UTC, but one with an hour would be read in the viewer's time zone.
 _time = Named("time", op("toDate", text_of(_by) + where(op("length", text_of(_by)) > 10, "Z", "")))
-_first, _last = (
-    Total(f"{end}_time", _time, kind, across=_SERIES)
-    for end, kind in (("first", "min"), ("last", "max"))
-)
+_first = Total("first_time", _time, "min", across=_SERIES)
+_last = Total("last_time", _time, "max", across=_SERIES)
 _x = Named("x", where(_last > _first, 0.02 + 0.96 * (_time - _first) / (_last - _first), 0.5))
 _is_dated = op("test", op("regexp", r"^\d{4}-"), text_of(_by))
 

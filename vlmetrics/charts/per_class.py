@@ -132,13 +132,17 @@ def _bars(feed: Feed, metrics: Sequence[Metric], upright: bool) -> Plot:
         calculate("tip", op("max", length, 0)),
     ]
     along, across = ("y", "x") if upright else ("x", "y")
-    series = {"field": "index", "type": "nominal", "scale": {"domain": list(range(len(metrics)))}}
+    series: Json = {
+        "field": "index",
+        "type": "nominal",
+        "scale": {"domain": list(range(len(metrics)))},
+    }
     key = {
         "title": None,
         "labelExpr": axis_labels(pick(AXIS_VALUE, titles)),
         "symbolType": "square",
     }
-    color = {**series, "scale": {**series["scale"], "range": list(theme.PALETTE)}, "legend": key}  # type: ignore[dict-item]
+    color = {**series, "scale": {**series["scale"], "range": list(theme.PALETTE)}, "legend": key}
     bars = mark(
         "bar",
         (),
@@ -161,7 +165,7 @@ def _bars(feed: Feed, metrics: Sequence[Metric], upright: bool) -> Plot:
     lines = axis_labels(op("split", text.caption(AXIS_VALUE), "\n"))
     classes = {"title": None, "labelExpr": lines, "labelAngle": 0, "labelLimit": 0}
     names, lengths = bands(classes, paddingInner=0.18, paddingOuter=0.08), linear(lowest, 1, ticks)
-    encoding = {across: {"field": "class"}, f"{across}Offset": series}
+    encoding: dict[str, Json] = {across: {"field": "class"}, f"{across}Offset": series}
     view = readings.numbers(
         feed, [layer([bars, values], (), **encoding)], transforms, "support", "index"
     )

@@ -108,7 +108,7 @@ def residual_plot(feed: Feed, metrics: Sequence[Metric], kind: Kind = "all") -> 
     parts = {"scatter": _against_prediction, "histogram": _histogram, "quantiles": _quantiles}
     spans = {"scatter": (0, 0.42), "histogram": (0.47, 0.64), "quantiles": (0.69, 1)}
     shown = spans if kind == "all" else {kind: (0, 1)}
-    views = []
+    views: list[Json] = []
     for name, span in shown.items():
         transforms, marks = parts[name](feed, up, span)
         zero = [*_one_row(feed), calculate("zero", clamp(up.axis.place(0), 0, 1))]

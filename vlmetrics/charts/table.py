@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from typing_extensions import Unpack
@@ -160,10 +161,8 @@ def _cells(feed: Feed, branch: Branch, across: bool, as_overall: bool = False) -
                 is_finite(figure) & is_valid(sign), where(sign, sign * figure, -abs(figure)), None
             ),
         )
-        best, worst = (
-            Total(name, merit, kind, within=ONE_READING, across=("model",))
-            for name, kind in (("best", "max"), ("worst", "min"))
-        )
+        best = Total("best", merit, "max", within=ONE_READING, across=("model",))
+        worst = replace(best, name="worst", op="min")
         shown += derive([best, worst], groups, extra)
         is_best = is_finite(merit) & merit.eq(best) & (best > worst)
     row, column = _position(feed, branch, across, as_overall)
@@ -201,8 +200,8 @@ def _position(feed: Feed, branch: Branch, across: bool, as_overall: bool) -> tup
         order += order_of(label, feed.classes.declared) + label
         qualifier = "of " + text.shortened(text_of(label), 24)
     if branch.compares_slices:
-        qualifier = "(largest gap)"  # type: ignore[assignment]
-    name = readings.title + where(lift(qualifier), ("\n" if across else " ") + lift(qualifier), "")
+        qualifier = lift("(largest gap)")
+    name = readings.title + where(qualifier, ("\n" if across else " ") + qualifier, "")
     metric = text.sorting(order, name)
     if sliced:
         return _slice_row(feed), metric

@@ -86,8 +86,8 @@ def _mcnemar(metric: Metric, pair: Sequence[Contender], scoring: Scoring) -> Dif
     losses = Total("losses", where(own < other, weight, 0))
     spread = (gains + losses - (gains - losses) ** 2 / n) / (n - 1)
     margin = t_critical(n - 1) * sqrt(greatest(spread, 0) / n)
-    values = (Total("correct_rows", weight * correct) / n for correct in (own, other))
-    return Difference(*values, margin, MCNEMAR, least(gains, losses), gains + losses)
+    value, baseline = (Total("correct_rows", weight * correct) / n for correct in (own, other))
+    return Difference(value, baseline, margin, MCNEMAR, least(gains, losses), gains + losses)
 
 
 def _delong(metric: Metric, pair: Sequence[Contender], scoring: Scoring) -> Difference:

@@ -53,7 +53,7 @@ class _Run:
     size: Size
     gap: int
     slot: Expr
-    slots: Operand
+    slots: Expr | int
     room_for: int
     """How many panels the plot's size allows for. With live data more of them share that room."""
 
@@ -90,7 +90,7 @@ class _Run:
         if self.is_banded:
             return formatted(slot, "03d") + value
         stride = round(1 + self.gap / (self.size if isinstance(self.size, int) else 320), 3)
-        before = slot if self.channel == "x" else self.slots - 1 - slot  # type: ignore[operator]
+        before = slot if self.channel == "x" else self.slots - 1 - slot
         return (before * stride + self.share(value)) / (lift(self.slots) * stride - (stride - 1))
 
 
@@ -127,7 +127,7 @@ def _runs(feed: Feed, plot: Plot) -> dict[str, _Run]:
     if known:
         columns = min(known, max(plot.columns, math.isqrt(known)))
         columns = room_across = len(feed.texts[plot.panels[-1]]) if rest else columns
-        rows: Operand = math.ceil(known / columns)
+        rows: Expr | int = math.ceil(known / columns)
         room_down = math.ceil(known / columns)
     else:
         room_across, room_down = plot.columns, 1 if plot.columns > 1 else 2
