@@ -71,6 +71,10 @@ class Engines:
         """The deepest complaints of that release's own JSON schema. Rows are not checked."""
         return self._ask("schemaErrors", engine, spec=_without_rows(spec))
 
+    def refused_expressions(self, spec):
+        """The expressions for which OpenSearch Dashboards would turn the spec away."""
+        return self._ask("refusedExpressions", "6", spec=_without_rows(spec))
+
     def svg(self, spec_text, engine="5.23"):
         """The SVG, and the milliseconds that Node took to make it from the JSON text."""
         return tuple(self._ask("svg", engine, text=spec_text))

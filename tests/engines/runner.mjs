@@ -1,6 +1,7 @@
 // Answer each JSON line on standard input with one on standard output.
 import { createInterface } from "node:readline";
 import { expressionInterpreter } from "vega-interpreter";
+import { refusedIn } from "./expressions.mjs";
 import { engine, validator } from "./load.mjs";
 import { addProbes, readScene } from "./scene.mjs";
 
@@ -100,7 +101,9 @@ function versions({ engine: name }) {
   return [vegaLite.version, vega.version];
 }
 
-const COMMANDS = { run, schemaErrors, svg, versions };
+const refusedExpressions = ({ spec, engine: name }) => refusedIn(spec, engine(name).vega);
+
+const COMMANDS = { run, refusedExpressions, schemaErrors, svg, versions };
 const revive = (_, value) => (value?.$number ? Number(value.$number) : value);
 
 for await (const line of createInterface({ input: process.stdin })) {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from vlmetrics.classes import Classes
 from vlmetrics.data.roles import MISSING, Roles
@@ -29,16 +29,20 @@ from vlmetrics.vega.transforms import Json, aggregate, calculate
 def intake(
     roles: Roles,
     classes: Classes,
-    read: Callable[[str], Expr] = Field,
+    cells: Mapping[str, Expr] | None = None,
     untidy: bool = False,
     unit: str | None = None,
 ) -> list[Json]:
-    """Gives every row our fields. `untidy` rows may spell labels freely and numbers as text."""
-    cells: Mapping[str, Expr] = {name: read(column) for name, column in roles.columns.items()}
+    """Gives every row our fields, from its columns or from the `cells` that a host prepared.
+
+    `untidy` rows may spell labels freely and numbers as text.
+    """
     transforms = []
-    if _would_overwrite(roles):
-        transforms.append(calculate("cells", record(cells)))
-        cells = {name: member(Field("cells"), name) for name in cells}
+    if not cells:
+        cells = {name: Field(column) for name, column in roles.columns.items()}
+        if _would_overwrite(roles):
+            transforms.append(calculate("cells", record(cells)))
+            cells = {name: member(Field("cells"), name) for name in cells}
     for name, cell in cells.items():
         if name in roles.numbers or name == "weight":
             target = "given_weight" if name == "weight" else name

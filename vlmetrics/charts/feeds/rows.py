@@ -52,18 +52,20 @@ class LiveFeed(_RowFeed):
             raise InputError(
                 "Live data has no row order. Name a column with order, or set mae_train."
             )
-        super().__init__(source, live.bind(roles), classes, None)
-        self._live = live
+        self.live, self.delivery = live, live.deliver(roles, source.options)
+        super().__init__(source, self.delivery.roles, classes, None)
+        if self.delivery.note:
+            source.note(self.delivery.note)
 
     def root(self) -> Json:
         unit = self.options.get("unit")
-        fields = intake(self.roles, self.classes, self._live.read, True, unit)
         transforms = [
-            *fields,
+            *self.delivery.transforms,
+            *intake(self.roles, self.classes, self.delivery.cells, untidy=True, unit=unit),
             *self._numbering(),
             *weights(self.roles, self.classes, self._selected),
         ]
-        return {"data": self._live.data(self.roles), "transform": transforms}
+        return {"data": self.delivery.data, "transform": transforms}
 
 
 class EmbeddedFeed(_RowFeed):

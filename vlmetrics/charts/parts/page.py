@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from vlmetrics.charts.feeds.feed import Feed
+from vlmetrics.charts.feeds.rows import LiveFeed
 from vlmetrics.charts.parts import theme
 from vlmetrics.charts.parts.marks import layer
 from vlmetrics.charts.parts.panels import tiled
@@ -33,21 +34,32 @@ def compose(feed: Feed, page: Page) -> Spec:
         header = {"width": 1, "height": 1, **status(feed, page.phrases, 0)}
         body: Json = {"spacing": 18, "vconcat": [header, *(_row(feed, row) for row in page.rows)]}
     else:
+        if feed.source.live and feed.source.live.fills_panel:
+            sizes = {"width": "container", "height": "container", **sizes}
         fitted = {side: size for side, size in sizes.items() if size == "container"}
         plot = replace(tiled(feed, replace(first, **fitted)), **sizes)
-        subtitle = status(feed, page.phrases, plot.top + 10)
+        subtitle = status(feed, page.phrases, plot.top + 10, narrow="width" in fitted)
         body = {"width": plot.width, "height": plot.height, **layer([plot.layers, subtitle])}
     root = feed.root()
     params = [*feed.filter_params(), *page.params]
     document = {
         **heading(page.title, options),
+        # Rows that arrive later bring labels, for which Vega must make room again.
+        **({"autosize": {"resize": True}} if feed.source.live else {}),
         **({"params": params} if params else {}),
         **({"transform": root["transform"]} if root["transform"] else {}),
         **share_transforms(body),
         "config": theme.config(options.get("theme") or ("auto" if feed.source.live else "light")),
         "data": root["data"],
     }
-    return Spec(document, feed.source.notes, holds_rows=not (feed.summarised or feed.source.live))
+    if isinstance(feed, LiveFeed):
+        return Spec(
+            feed.live.finish(document, feed.delivery),
+            feed.source.notes,
+            host=feed.live.host,
+            placeholders=feed.delivery.placeholders,
+        )
+    return Spec(document, feed.source.notes, holds_rows=not feed.summarised)
 
 
 def heading(title: str, options: Mapping[str, Any]) -> Json:

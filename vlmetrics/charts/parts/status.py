@@ -5,24 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from vlmetrics.charts.feeds.feed import Feed
+from vlmetrics.charts.feeds.rows import LiveFeed
 from vlmetrics.charts.parts.marks import ONE_ROW, layer, mark, pixels
 from vlmetrics.charts.parts.text import count, count_range, joined
-from vlmetrics.charts.parts.theme import MUTED
+from vlmetrics.charts.parts.theme import CAUTION, MUTED
+from vlmetrics.data.live import Caution
 from vlmetrics.metrics.metric import Family, Metric
-from vlmetrics.vega.derived import Total
-from vlmetrics.vega.expr import Expr, Field, Operand, op, where
+from vlmetrics.vega.derived import Total, outer_totals
+from vlmetrics.vega.expr import Expr, Field, Operand, chain, lift, op, where
 from vlmetrics.vega.reduction import Reduction
-from vlmetrics.vega.transforms import Json, calculate, reduce
+from vlmetrics.vega.transforms import Json, calculate, keep, reduce
 
 LINE_HEIGHT = 15
-_CHARACTERS_A_LINE = 84
+_CHARACTERS_A_LINE, _CHARACTERS_A_NARROW_LINE = 84, 56
 
 
-def status(feed: Feed, phrases: Sequence[Operand], top: float) -> Json:
+def status(feed: Feed, phrases: Sequence[Operand], top: float, narrow: bool = False) -> Json:
     """n and the rows left out, then `phrases`, then the filters; `top` clears an axis."""
-    lines = _lines(feed, phrases)
+    lines = _lines(feed, phrases, _CHARACTERS_A_NARROW_LINE if narrow else _CHARACTERS_A_LINE)
     style = {"align": "left", "baseline": "top", "opacity": MUTED, "lineHeight": LINE_HEIGHT}
-    place = {"dy": -top - LINE_HEIGHT * len(lines), **style}
+    first_line = -top - LINE_HEIGHT * len(lines)
+    place: Json = {"dy": first_line, **style}
     size = Field("n")
     sizes = Reduction(
         "",
@@ -38,19 +41,46 @@ def status(feed: Feed, phrases: Sequence[Operand], top: float) -> Json:
         calculate("subtitle", op("array", *lines)),
     ]
     views = [mark("text", transforms, {**pixels(), "text": "subtitle"}, **place)]
-    if feed.source.live:
+    if isinstance(feed, LiveFeed):
         # With no rows at all no transform yields anything, so this mark looks at the source.
-        has_rows = op("length", op("data", feed.source.live.name))
+        has_rows = feed.delivery.has_rows
+        if has_rows is None:
+            has_rows = op("length", op("data", feed.live.name))
         empty = mark("text", (), pixels(), text=where(has_rows, "", "n = 0 · no rows"), **place)
         views.append({**ONE_ROW, **empty})
+        if feed.delivery.cautions:
+            views.append(_cautions(feed.delivery.cautions, first_line))
     return layer(views)
 
 
-def _lines(feed: Feed, phrases: Sequence[Operand]) -> list[Expr]:
+def _cautions(cautions: Sequence[Caution], above: float) -> Json:
+    """A line for each that applies. Until one does, they take no room."""
+    text = chain("+", (where(each.when, lift(each.text) + "\n", "") for each in cautions))
+    transforms = [
+        *reduce(Reduction("", outer_totals([text])), ()),
+        calculate("cautions", op("trim", text)),
+        keep(Field("cautions")),
+        calculate("caution_lines", op("split", Field("cautions"), "\n")),
+    ]
+    return mark(
+        "text",
+        transforms,
+        {**pixels(), "text": "caution_lines"},
+        dy=above - LINE_HEIGHT * op("length", Field("caution_lines")),
+        align="left",
+        baseline="top",
+        color=CAUTION,
+        fontWeight="bold",
+        lineHeight=LINE_HEIGHT,
+    )
+
+
+def _lines(feed: Feed, phrases: Sequence[Operand], characters: int) -> list[Expr]:
     fewest, most, left_out = Field("fewest_rows"), Field("most_rows"), Field("all_left_out")
     size = count(most)
     if "model" in feed.groups:
-        size = count_range(fewest, most) + " per model"
+        series = feed.source.live.series if feed.source.live else "model"
+        size = count_range(fewest, most) + f" per {series}"
     nothing = "0 · no rows match the filters" if feed.choices else "0 · no usable rows"
     lost = " · " + count(left_out) + " left out for missing values"
     first = "n = " + where(most > 0, size, nothing) + where(left_out > 0, lost, "")
@@ -58,12 +88,12 @@ def _lines(feed: Feed, phrases: Sequence[Operand]) -> list[Expr]:
         f"{feed.roles.filters[name]}: " + (choice | "All") for name, choice in feed.choices.items()
     ]
     lines: list[list[Operand]] = [[first]]
-    room = _CHARACTERS_A_LINE - 24
+    room = characters - 24
     for phrase in (*phrases, *chosen):
         length = len(phrase) + 3 if isinstance(phrase, str) else 22
         if length > room:
             lines.append([])
-            room = _CHARACTERS_A_LINE
+            room = characters
         lines[-1].append(phrase)
         room -= length
     return [joined(line) for line in lines]
