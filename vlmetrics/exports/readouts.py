@@ -15,6 +15,7 @@ Readouts: TypeAlias = dict[str, tuple[tuple[str, ...], list[Json]]]
 
 _KEYS = ("model", "by", "fold", "label", "actual", "predicted", "baseline")
 _ALWAYS_PRESENT = ("value",)
+_WHOLE = ("count", "support", "rank", "n", "candidate", "train_size")
 
 
 def name_readouts(document: Json, found: Readouts) -> Json:
@@ -50,7 +51,7 @@ def _tidied(row: Json) -> Json:
     for name, value in row.items():
         if name in _KEYS and isinstance(value, str):
             value = decode(value)
-        elif isinstance(value, int) and name not in ("count", "support", "rank", "n"):
+        elif isinstance(value, int) and name not in _WHOLE:
             value = float(value)
         if value is not None or name in _ALWAYS_PRESENT:
             tidy[name] = value

@@ -1,0 +1,1 @@
+"""Charts for choosing a model: cross-validation, searches and curves."""

@@ -1,0 +1,1 @@
+"""Reads what scikit-learn's model selection returns, by its shape and without importing it."""
