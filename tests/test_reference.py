@@ -61,6 +61,8 @@ EXPRESSIONS = {
     "[format(1234.5, ','), format(2.5, ',.0f'), format(0.1234, '.1%')]": ["1,234.5", "3", "12.3%"],
     "[format(-0.5, '+.3f'), format(-0.0001, '.3f')]": ["−0.500", "0.000"],
     "[format(123456, '.4~g'), format(1000.5, ',.2~f')]": ["1.235e+5", "1,000.5"],
+    "[parseInt('12/3:a'), parseInt(' -2.9'), parseInt('*')]": [12, -2, math.nan],
+    "[format(7, '04d'), format(-1.5, '07.2f')]": ["0007", "−001.50"],
     "[cumulativeNormal(0), quantileNormal(0.975)]": [0.5, 1.959963984540054],
     "utcFormat(toDate('2024-02-29T23:30:00-01:00'), '%Y-%m-%d %H:%M')": "2024-03-01 00:30",
     "[utcyear(utc(2023, 12, 1)), utcmonth(0), utcdate(0), utcday(0)]": [2024, 0, 1, 4],

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from . import javascript as js
 
-_SPECIFIER = re.compile(r"([+-]?)(,?)(?:\.(\d+))?(~?)([defg%]?)")
+_SPECIFIER = re.compile(r"([+-]?)(?:0(\d+)|(,))?(?:\.(\d+))?(~?)([defg%]?)")
 
 
 def format_number(value, specifier):
@@ -15,7 +15,7 @@ def format_number(value, specifier):
         raise NotImplementedError(f"the number format {specifier!r}")
     if value is None:
         return "null"
-    plus, comma, precision, trim, kind = match.groups()
+    plus, padded_width, comma, precision, trim, kind = match.groups()
     if not kind:
         precision, trim, kind = precision or 12, "~", "g"
     value = js.number(value)
@@ -26,7 +26,9 @@ def format_number(value, specifier):
     negative = math.copysign(1, value) < 0 and value == value and (plus == "+" or float(text) != 0)
     if comma:
         text = re.sub(r"^\d+", lambda whole: f"{int(whole[0]):,}", text)
-    return ("\u2212" if negative else plus.strip("-")) + text + ("%" if kind == "%" else "")
+    sign = "\u2212" if negative else plus.strip("-")
+    text += "%" if kind == "%" else ""
+    return sign + text.rjust(int(padded_width or 0) - len(sign), "0")
 
 
 def _digits(size, kind, precision):

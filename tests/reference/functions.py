@@ -52,6 +52,11 @@ def _integer(value):
     return 0 if math.isnan(value) else int(max(-(2**53), min(value, 2**53)))
 
 
+def _parse_int(text):
+    digits = re.match(r"[+-]?\d+", js.string(text).lstrip(js.WHITESPACE), re.ASCII)
+    return float(digits[0]) if digits else math.nan
+
+
 def _indexof(sequence, wanted):
     items = _items(sequence)
     if isinstance(items, str):
@@ -180,6 +185,7 @@ ROW_BY_ROW = {
     "length": lambda value: js.member(value, "length"),
     "lower": lambda text: js.string(text).lower(),
     "pad": _pad,
+    "parseInt": _parse_int,
     "peek": lambda sequence: (_items(sequence) or [js.UNDEFINED])[-1],
     "quantileNormal": _quantile_normal,
     "regexp": _regexp,

@@ -13,6 +13,7 @@ from typing import Any
 from vlmetrics.errors import InputError, unknown
 from vlmetrics.metrics import labels, probabilities, ranking, regression
 from vlmetrics.metrics.metric import Family, Metric
+from vlmetrics.metrics.statistics import negated
 
 BUILT_IN: tuple[Metric, ...] = tuple(
     value
@@ -23,19 +24,62 @@ BUILT_IN: tuple[Metric, ...] = tuple(
 _BY_NAME: Mapping[str, Metric] = MappingProxyType(
     {name: each for each in BUILT_IN for name in (each.name, *each.aliases)}
 )
+# scikit-learn's scorer names that settle the averaging.
+AVERAGED: Mapping[str, tuple[str, str]] = MappingProxyType(
+    {
+        **{
+            f"{name}_{average}": (name, average)
+            for name in ("precision", "recall", "f1", "jaccard")
+            for average in ("macro", "weighted", "micro")
+        },
+        "roc_auc_ovr": ("roc_auc", "macro"),
+        "roc_auc_ovr_weighted": ("roc_auc", "weighted"),
+        "roc_auc_ovo": ("roc_auc", "hand_till"),
+    }
+)
+# The nearest name to each of these would be another number.
+_NOT_OFFERED = {
+    "roc_auc_ovo_weighted": "roc_auc_ovo weighs every pair of classes equally.",
+    **dict.fromkeys(
+        ("precision_samples", "recall_samples", "f1_samples", "jaccard_samples"),
+        "A row has one label here, not several.",
+    ),
+}
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
 _PAIRS = {"class_likelihood_ratios": ("positive_likelihood_ratio", "negative_likelihood_ratio")}
 _CALL = re.compile(r"(?:(?P<name>[^=()]+)=)?\s*(?P<metric>\w+)\s*(?P<arguments>\(.*\))?", re.DOTALL)
 
 
 def metric(metric: str, /, *, name: str | None = None, **parameters: Any) -> Metric:
     """A built-in metric, with parameters and a new name: `metric("f_meas", beta=2, name="F2")`."""
-    lower = metric.lower()
-    known = lower if lower in _BY_NAME else lower.removesuffix("_score")
+    plain = metric.lower().removeprefix("neg_")
+    if plain in _NOT_OFFERED:
+        raise InputError(f"{metric!r} is not offered. {_NOT_OFFERED[plain]}")
+    known, average = AVERAGED.get(plain, (plain, None))
+    if known not in _BY_NAME:
+        known = known.removesuffix("_score")
     if known not in _BY_NAME:
         raise unknown("metric", metric, _BY_NAME)
     found = _BY_NAME[known]
-    spelled = replace(found, name=metric, title=found.aliases.get(known) or found.title)
+    title = found.aliases.get(known) or found.title
+    spelled = replace(found, name=metric, title=title, average=average or found.average)
+    if plain != metric.lower():
+        spelled = _as_scorer(spelled)
     return spelled.tweak(name, **parameters) if name or parameters else spelled
+
+
+def _as_scorer(loss: Metric) -> Metric:
+    """A loss with its sign turned, as scikit-learn's `neg_` scorers have it."""
+    if loss.direction != "minimize":
+        raise InputError(f"Only a loss takes neg_. Write {loss.name[len('neg_') :]!r}.")
+    low, high = loss.range
+    return replace(
+        loss,
+        formula=negated(loss.expr),
+        title=f"Negated {loss.title}",
+        direction="maximize",
+        range=(-high, -low),
+    )
 
 
 def metric_set(metrics: str | Metric | Iterable[str | Metric]) -> list[Metric]:
@@ -78,7 +122,7 @@ def _arguments(call: str, text: str) -> dict[str, Any]:
         parsed = ast.parse(f"metric{call}", mode="eval").body
         if isinstance(parsed, ast.Call) and not parsed.args:
             return {
-                str(each.arg): each.value.id
+                str(each.arg): _WORDS.get(each.value.id.lower(), each.value.id)
                 if isinstance(each.value, ast.Name)
                 else ast.literal_eval(each.value)
                 for each in parsed.keywords

@@ -51,7 +51,7 @@ def contrast(scoring: Scoring, kind: Contrast) -> Unpivot:
 
 
 def distinct_scores(scoring: Scoring, kind: Contrast) -> Reduction:
-    weights = {weight: Field("balanced_weight")} if kind == "hand_till" else {}
+    weights: dict[Expr, Expr] = {weight: Field("balanced_weight")} if kind == "hand_till" else {}
     totals = [Total(total.name, substitute(total.term, weights)) for total in class_counts]
     totals += [fractional] if scoring.weighted else []
     return Reduction("scores", tuple(totals), (threshold,), source=contrast(scoring, kind))

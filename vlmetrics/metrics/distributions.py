@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 
-from vlmetrics.vega.expr import Expr, chain, log, pick, where
+from vlmetrics.metrics.notation import written
+from vlmetrics.vega.expr import Expr, chain, log, op, pick, where
 
 NORMAL_CRITICAL = 1.959963984540054
 """The 97.5th percentile of the standard normal distribution."""
@@ -42,4 +43,5 @@ def log_factorial(value: Expr) -> Expr:
     z = value + (shift + 1)
     series = 1 / (12 * z) - 1 / (360 * z**3) + 1 / (1260 * z**5) - 1 / (1680 * z**7)
     rising = chain("*", (value + step for step in range(1, shift + 1)))
-    return (z - 0.5) * log(z) - z + math.log(2 * math.pi) / 2 + series - log(rising)
+    shifted = (z - 0.5) * log(z) - z + math.log(2 * math.pi) / 2 + series
+    return written(shifted - log(rising), op("lgamma", value + 1))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from vlmetrics.errors import check_choice
 from vlmetrics.vega.derived import Named, Running, Total
 from vlmetrics.vega.expr import Expr, Field, Op, floor, node, where
 
@@ -52,11 +53,13 @@ class_index = Op("class_index", ())
 probability = Op("probability", ())
 cumulative_probability = Op("cumulative_probability", ())
 class_score = Op("class_score", ())
+OF_ONE_CLASS = frozenset((class_index, probability, cumulative_probability, class_score))
 is_actual = outcome.eq(class_index)
 
 
 def over_classes(operator: str, term: Expr) -> Expr:
-    """A per-class term combined across one row's classes with `+` or `max`."""
+    """A per-class term combined across one row's classes with `+`, `max` or `min`."""
+    check_choice("operator of over_classes", operator, ("+", "max", "min"))
     return Op(f"over_classes {operator}", (term,))
 
 

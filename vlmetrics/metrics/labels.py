@@ -19,7 +19,8 @@ from vlmetrics.metrics.fields import (
     tn,
     tp,
 )
-from vlmetrics.metrics.metric import Metric, declare, require
+from vlmetrics.metrics.metric import Metric, declare, require, require_flag
+from vlmetrics.metrics.notation import written
 from vlmetrics.metrics.statistics import proportion
 from vlmetrics.vega.derived import Named, Running, Total
 from vlmetrics.vega.expr import Expr, Field, clamp, greatest, is_finite, log, op, sqrt, where
@@ -127,7 +128,7 @@ detection_prevalence = Metric(
     undefined_counts_as_zero=True,
 )
 def f_meas(beta: float = 1) -> Expr:
-    require(beta >= 0, "beta must not be negative.")
+    require(0 <= beta < math.inf, "beta must be finite and not negative.")
     return (1 + beta**2) * tp / ((1 + beta**2) * tp + beta**2 * fn + fp)
 
 
@@ -151,8 +152,10 @@ bal_accuracy = Metric(
 
 @declare("balanced_accuracy", title="Mean recall", range=_UNIT, undefined="one class only")
 def balanced_accuracy(adjusted: bool = False) -> Expr:
+    require_flag("adjusted", adjusted)
     classes = Total("actual_classes", where(support > 0, 1, 0))
-    mean_recall = Total("recalls", where(support > 0, tp / support, 0)) / classes
+    recalls = Total("recalls", where(support > 0, tp / support, 0))
+    mean_recall = written(recalls / classes, op("mean", _sensitivity))
     return (mean_recall - 1 / classes) / (1 - 1 / classes) if adjusted else mean_recall
 
 

@@ -8,14 +8,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from functools import cached_property
+from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
 from vlmetrics.errors import InputError, check_choice, unknown
 from vlmetrics.metrics import fields
+from vlmetrics.metrics.averaging import Average
+from vlmetrics.metrics.statistics import throughout
 from vlmetrics.vega.derived import Total
-from vlmetrics.vega.expr import Expr, Field, Op, walk
+from vlmetrics.vega.expr import Expr, Field, Op, rewriter, walk
 
 Direction = Literal["maximize", "minimize", "zero", "none"]
+
+_COUNTS = frozenset((fields.count, fields.support, fields.predicted_count, fields.all_rows))
+_ALL_FOUR_COUNTS: dict[Expr, Expr] = {fields.n: fields.tp + fields.fp + fields.fn + fields.tn}
 
 
 class Family(Enum):
@@ -54,7 +60,11 @@ class Metric:
     arguments: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and self.name):
+            raise InputError('A metric needs a name first, as in Metric("hits", tp).')
         check_choice("direction", self.direction, get_args(Direction))
+        if self.average is not None:
+            check_choice("average", self.average, get_args(Average))
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -67,26 +77,43 @@ class Metric:
     @cached_property
     def expr(self) -> Expr:
         formula = self.formula
-        result = formula(**self.arguments) if callable(formula) else formula
+        try:
+            result = formula(**self.arguments) if callable(formula) else formula
+        except InputError:
+            raise
+        except (TypeError, ValueError, ArithmeticError) as error:
+            given = f" from {dict(self.arguments)}" if self.arguments else ""
+            raise InputError(f"Cannot build {self.name!r}{given}: {error}") from error
         if not isinstance(result, Expr):
             raise InputError(f"The formula of {self.name!r} must come from vlmetrics.formulas.")
-        return result
+        if _COUNTS.isdisjoint(walk([result])):
+            return result
+        return throughout(result, rewriter(_ALL_FOUR_COUNTS.get))
 
     @cached_property
     def family(self) -> Family:
         nodes = set(walk([self.expr]))
-        if nodes & {fields.count, fields.support, fields.predicted_count, fields.all_rows}:
+        foreign: set[Expr]
+        if nodes & _COUNTS:
             family, foreign = Family.LABELS, {fields.weight, fields.outcome, fields.pos}
+            foreign |= {fields.error, *fields.OF_ONE_CLASS}
         elif nodes & {fields.pos, fields.neg}:
             family, foreign = Family.RANKING, {fields.weight, fields.outcome}
-        elif nodes & {fields.outcome, fields.probability, fields.class_score, fields.confidence}:
-            family, foreign = Family.PROBABILITIES, {fields.predicted}
+        elif nodes & {fields.outcome, fields.confidence, *fields.OF_ONE_CLASS}:
+            family, foreign = Family.PROBABILITIES, {fields.actual, fields.predicted}
         else:
             family, foreign = Family.REGRESSION, set()
         if nodes & foreign:
             raise InputError(
                 f"The formula of {self.name!r} mixes {family.value} with other input. "
                 "Declare one metric for each."
+            )
+        if family is not Family.LABELS and self.compares_slices:
+            raise InputError(f"gap() in {self.name!r} takes a formula of tp, fp, fn and tn.")
+        if not fields.OF_ONE_CLASS.isdisjoint(walk([self.expr], stop=_names_its_classes)):
+            raise InputError(
+                f"The formula of {self.name!r} gives a value per class of each row. "
+                "Wrap probability, class_score and is_actual in over_classes()."
             )
         if family is not Family.LABELS and self._reads_single_rows:
             raise InputError(
@@ -129,10 +156,7 @@ class Metric:
             arguments={**self.arguments, **arguments},
         )
         # Built now, so that a wrong value is reported where it was given.
-        try:
-            _ = tweaked.expr
-        except (TypeError, ArithmeticError) as error:
-            raise InputError(f"{self.name!r} cannot take {arguments}: {error}") from error
+        _ = tweaked.expr
         return tweaked
 
 
@@ -147,5 +171,19 @@ def require(condition: bool, message: str) -> None:
         raise InputError(message)
 
 
+def require_whole(name: str, value: object) -> None:
+    require(
+        isinstance(value, Integral) and int(value) >= 1, f"{name} must be a whole number from 1."
+    )
+
+
+def require_flag(name: str, value: object) -> None:
+    require(value in (True, False), f"{name} must be True or False.")
+
+
+def _names_its_classes(expr: Expr) -> bool:
+    return isinstance(expr, Op) and expr.name.startswith(("over_classes", "for_class"))
+
+
 def _is_scalar(value: object) -> bool:
-    return isinstance(value, int | float | str)
+    return isinstance(value, Real | str)

@@ -22,10 +22,11 @@ from vlmetrics.metrics.fields import (
     probability_of_actual,
     weight,
 )
-from vlmetrics.metrics.metric import Metric, declare, require
+from vlmetrics.metrics.metric import Metric, declare, require, require_whole
+from vlmetrics.metrics.notation import written
 from vlmetrics.metrics.statistics import mean, proportion
 from vlmetrics.vega.derived import Named, Total
-from vlmetrics.vega.expr import Expr, chain, clamp, floor, greatest, least, log, op, where
+from vlmetrics.vega.expr import Expr, Field, chain, clamp, floor, greatest, least, log, op, where
 
 _EPSILON = sys.float_info.epsilon
 _LOWEST = -sys.float_info.max
@@ -56,6 +57,7 @@ brier_score_loss = _loss(
     mean(_squared_distance * least(class_count - 1, 2) / 2, "brier"),
     "Brier score",
     2,
+    aliases={"brier_score": ""},
 )
 d2_log_loss = _skill("d2_log_loss", _log_loss, mean(-log(_class_share), "entropy"), "D² log loss")
 d2_brier = _skill(
@@ -70,7 +72,9 @@ ranked_prob_score = _loss(
     ),
     "Ranked probability score",
 )
-_best_rival = over_classes("max", where(is_actual, _LOWEST, class_score))
+_best_rival = written(
+    over_classes("max", where(is_actual, _LOWEST, class_score)), Field("best_other_score")
+)
 hinge_loss = _loss(
     "hinge_loss",
     mean(greatest(1 - (_score_of_actual - _best_rival), 0), "hinge"),
@@ -111,11 +115,12 @@ def _cost_entries(costs: Mapping[Any, Any] | Iterable[Any]) -> list[tuple[Any, A
 
 @declare("top_k_accuracy", title="Top-k accuracy", range=_UNIT)
 def top_k_accuracy(k: int = 2) -> Expr:
-    require(k >= 1, "k must be at least 1.")
+    require_whole("k", k)
     # As in scikit-learn, the later class wins a tie.
     tied_and_later = class_score.eq(_score_of_actual) & (class_index > outcome)
     ahead = over_classes("+", where((class_score > _score_of_actual) | tied_and_later, 1, 0))
-    return proportion(Total("top_hits", where(Named("classes_ahead", ahead) < k, weight, 0)), n)
+    is_hit = where(Named("classes_ahead", ahead) < k, 1, 0)
+    return proportion(Total("top_hits", weight * is_hit), n)
 
 
 def uniform_bin(score: Expr, bins: int) -> Named:
@@ -133,7 +138,8 @@ def uniform_bin(score: Expr, bins: int) -> Named:
 )
 def expected_calibration_error(bins: int = 10) -> Expr:
     """Of the positive class's probability, or with several scores of the highest one."""
-    require(bins >= 1, "bins must be at least 1.")
+    require_whole("bins", bins)
     miss = weight * (confident_hit - confidence)
     bin_miss = Total("bin_miss", miss, within=(uniform_bin(confidence, bins),))
-    return Total("calibration_gaps", where(bin_miss < 0, -miss, miss)) / n
+    gaps = Total("calibration_gaps", where(bin_miss < 0, -miss, miss))
+    return written(gaps / n, op("bin_sum", abs(op("sum", miss))) / n)

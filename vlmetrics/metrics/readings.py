@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -28,6 +27,7 @@ from vlmetrics.vega.expr import (
     rewriter,
     where,
 )
+from vlmetrics.vega.printer import plain_name
 
 Reading: TypeAlias = dict[str, Operand]
 
@@ -59,7 +59,7 @@ def settle_average(metric: Metric, asked: str | None, scoring: Scoring) -> str |
 def read(
     metric: Metric, average: str | None, scoring: Scoring, index: int, intervals: bool
 ) -> Reading:
-    name = re.sub(r"[^a-z0-9_]+", "_", metric.name.lower()).strip("_")[:40] or "custom"
+    name = plain_name(metric.name)
     head: Reading = {
         "metric": metric.name,
         "title": metric.title or metric.name,
@@ -78,7 +78,7 @@ def _averaged(
 ) -> Reading:
     labels = metric.family is Family.LABELS
     if average == "auto":
-        return _binary_if_zero_and_one(metric, name, scoring, intervals)
+        return _binary_or_macro(metric, name, scoring, intervals)
     if average in ("macro", "weighted", "hand_till"):
         share = (fields.support if labels else fields.positives) if average == "weighted" else None
         as_zero = metric.undefined_counts_as_zero and not scoring.skip_undefined
@@ -96,7 +96,7 @@ def _averaged(
         positive = scoring.classes.positive or ""
         own = averaging.of_positive_class(positive) if labels else _unchanged
         return {"label": Label(positive), **_direct(metric, name, own, scoring, intervals)}
-    reading = _direct(metric, name, _unchanged, scoring, intervals, labels and average is not None)
+    reading = _direct(metric, name, _unchanged, scoring, intervals)
     if not average:
         return reading
     if labels:
@@ -110,7 +110,6 @@ def _direct(
     rewrite: Callable[[Expr], Expr],
     scoring: Scoring,
     intervals: bool,
-    on_class_rows: bool = False,
 ) -> Reading:
     formula, reason = metric.expr, lift(metric.undefined)
     guarded = formula
@@ -128,8 +127,7 @@ def _direct(
         sound = is_finite(value)
         if scoring.weighted:
             of_rows = metric.family in (Family.PROBABILITIES, Family.REGRESSION)
-            flag = fields.fractional if of_rows else any_fractional
-            whole = (Field("fractional") if on_class_rows else flag).eq(0)
+            whole = (fields.fractional if of_rows else any_fractional).eq(0)
             sound &= whole
             reading["note"] = where(whole | ~is_finite(value), reading["note"], "interval n/a")
         for side, bound in zip(("low", "high"), formula.interval, strict=True):
@@ -141,12 +139,15 @@ def needs_probabilities(metric: Metric) -> bool:
     return metric.reads(fields.probability, fields.cumulative_probability, fields.confidence)
 
 
-def _binary_if_zero_and_one(
-    metric: Metric, name: str, scoring: Scoring, intervals: bool
-) -> Reading:
-    is_other = where(position(fields.actual, [Label("0"), Label("1")]) < 0, 1, 0)
-    others = Total("other_classes", is_other, "max", across=_EVERY_GROUP)
-    is_binary = Total("multiclass", others, "max").eq(0)
+def _binary_or_macro(metric: Metric, name: str, scoring: Scoring, intervals: bool) -> Reading:
+    """For live classes: 1 is the positive one if the only other is 0 or -1."""
+
+    def has_only(negative: str, name: str) -> Expr:
+        is_other = where(position(fields.actual, [Label(negative), Label("1")]) < 0, 1, 0)
+        anywhere = Total(f"{name}_anywhere", is_other, "max", across=_EVERY_GROUP)
+        return Total(name, anywhere, "max").eq(0)
+
+    is_binary = Named("is_binary", has_only("0", "not_bits") | has_only("-1", "not_signs"))
     own = averaging.of_positive_class("1")
     binary = {"label": Label("1"), **_direct(metric, f"{name}_binary", own, scoring, intervals)}
     macro = _averaged(metric, name, "macro", scoring, intervals)
@@ -157,9 +158,9 @@ def _across_slices(metric: Metric, name: str, average: str | None, scoring: Scor
     def rule(expr: Expr) -> Expr | None:
         if not (isinstance(expr, Op) and expr.name == "gap"):
             return None
-        rate = lift(
-            _averaged(Metric("rate", expr.args[0]), "rate", average, scoring, False)["value"]
-        )
+        inner = Metric("rate", expr.args[0])
+        own_average = average if inner.is_per_class else None
+        rate = lift(_averaged(inner, "rate", own_average, scoring, False)["value"])
         defined = where(is_finite(rate), rate, None)
         spread = Total("highest", defined, "max") - Total("lowest", defined, "min")
         return where(Total("slices", where(is_finite(rate), 1, 0)) > 1, spread)

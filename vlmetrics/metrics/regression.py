@@ -7,11 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from vlmetrics.metrics.distributions import log_factorial
-from vlmetrics.metrics.fields import actual, error, n, order, predicted, weight
-from vlmetrics.metrics.metric import Metric, declare, require
+from vlmetrics.metrics.fields import actual, error, fractional, n, order, predicted, weight
+from vlmetrics.metrics.metric import Metric, declare, require, require_flag, require_whole
+from vlmetrics.metrics.notation import written
 from vlmetrics.metrics.statistics import (
     Estimate,
     comoment,
+    covariance,
     deviation,
     estimate,
     interpolated_quantile,
@@ -24,13 +26,17 @@ from vlmetrics.metrics.statistics import (
     variance,
 )
 from vlmetrics.vega.derived import Named, Running, Total
-from vlmetrics.vega.expr import Expr, Field, greatest, is_valid, least, log, sqrt, where
+from vlmetrics.vega.expr import Expr, Field, greatest, is_valid, least, log, op, sqrt, where
 
 _LOSS: dict[str, Any] = {"direction": "minimize", "range": (0, math.inf)}
 _CONSTANT_ACTUAL = "actual is constant"
 _SKILL: dict[str, Any] = {"range": (-math.inf, 1), "undefined": _CONSTANT_ACTUAL}
 _ZERO_ACTUAL = "an actual value is 0"
 _NOT_POSITIVE = "a value is 0 or negative"
+
+# Weights count rows, so shares that add up to 1 leave nothing for an n - 1 to divide by.
+_TWO_ROWS = n >= 2
+_FEWER_THAN_TWO = "fewer than two rows"
 
 _absolute_error = Named("absolute_error", abs(error))
 _mse = mean(error**2, "squared_error")
@@ -55,7 +61,10 @@ _correlation = Named(
     "correlation",
     where(
         _varies(actual) & _varies(predicted),
-        comoment(actual, predicted) / sqrt(_actual_squares * comoment(predicted, predicted)),
+        written(
+            comoment(actual, predicted) / sqrt(_actual_squares * comoment(predicted, predicted)),
+            op("cor", actual, predicted),
+        ),
     ),
 )
 _SOMETHING_CONSTANT = where(_varies(actual), "predicted is constant", _CONSTANT_ACTUAL)
@@ -111,15 +120,23 @@ def mase(m: int = 1, mae_train: float | None = None) -> Expr:
     if mae_train is not None:
         require(mae_train > 0, "mae_train must be positive.")
         return _mae / float(mae_train)
-    require(isinstance(m, int) and m >= 1, "m must be a whole number, at least 1.")
-    earlier = Running("earlier_actual", actual, order, op="lag", lag=m)
-    naive = Total("naive_error_sum", where(is_valid(earlier), abs(actual - earlier), 0)) / (n - m)
+    require_whole("m", m)
+    earlier = Running("earlier_actual", actual, order, op="lag", lag=int(m))
+    change = abs(actual - earlier)
+    changes = Total("naive_error_sum", where(is_valid(earlier), change, 0))
+    naive = written(changes / (n - m), op("mean", change))
     # Repeating a row adds no change from one row to the next, but does shift any longer lag.
     unweighted = largest(weight).eq(1) & smallest(weight).eq(1)
-    return where(n > m if m == 1 else unweighted & (n > m), _mae / naive)
+    return where((fractional.eq(0) if m == 1 else unweighted) & (n > m), _mae / naive)
 
 
-r2 = Metric("r2", _skill(_mse * n, _actual_squares), title="R²", aliases={"rsq_trad": ""}, **_SKILL)
+r2 = Metric(
+    "r2",
+    _skill(total(error**2, "squared_error"), _actual_squares),
+    title="R²",
+    aliases={"rsq_trad": ""},
+    **_SKILL,
+)
 explained_variance = Metric(
     "explained_variance",
     _skill(comoment(error, error), _actual_squares),
@@ -129,22 +146,28 @@ explained_variance = Metric(
 rsq = Metric(
     "rsq", _correlation**2, title="Squared correlation", range=(0, 1), undefined=_SOMETHING_CONSTANT
 )
-ccc = Metric(
+
+
+@declare(
     "ccc",
-    where(
-        _varies(actual) | _varies(predicted) | (_mse > 0),
-        2
-        * comoment(actual, predicted)
-        / (n - 1)
-        / (variance(actual) + variance(predicted) + mean(error) ** 2),
-    ),
     title="Concordance",
     range=(-1, 1),
-    undefined="nothing varies",
+    undefined=where(_TWO_ROWS, "nothing varies", _FEWER_THAN_TWO),
 )
+def ccc(bias: bool = False) -> Expr:
+    """With `bias`, variances divide by n and not by n - 1."""
+    require_flag("bias", bias)
+    offset = mean(error) ** 2 * (n / (n - 1) if bias else 1)
+    value = 2 * covariance(actual, predicted) / (variance(actual) + variance(predicted) + offset)
+    return where(_TWO_ROWS & (_varies(actual) | _varies(predicted) | (_mse > 0)), value)
 
-_mae_over = total(where(error < 0, -error, 0), "excess") / total(where(error < 0, 1, 0), "over")
-_mae_under = total(where(error < 0, 0, error), "shortfall") / total(where(error < 0, 0, 1), "under")
+
+def _mae_where(side: Expr, name: str) -> Expr:
+    errors = total(where(side, _absolute_error, 0), f"{name}_error")
+    return written(errors / total(side, name), Field(f"mae_{name}"))
+
+
+_mae_over, _mae_under = _mae_where(error < 0, "over"), _mae_where(error >= 0, "under")
 iic = Metric(
     "iic",
     _correlation * least(_mae_over, _mae_under) / greatest(_mae_over, _mae_under),
@@ -154,14 +177,13 @@ iic = Metric(
         _varies(actual) & _varies(predicted), "errors of one sign", _SOMETHING_CONSTANT
     ),
 )
-_RATIO: dict[str, Any] = {"range": (0, math.inf), "undefined": "no error, or one row"}
-rpd = Metric("rpd", sqrt(variance(actual) / _mse), title="RPD", **_RATIO)
-rpiq = Metric(
-    "rpiq",
-    (interpolated_quantile(actual, 0.75) - interpolated_quantile(actual, 0.25)) / sqrt(_mse),
-    title="RPIQ",
-    **_RATIO,
-)
+_RATIO: dict[str, Any] = {
+    "range": (0, math.inf),
+    "undefined": where(_TWO_ROWS, "no error", _FEWER_THAN_TWO),
+}
+_interquartile = interpolated_quantile(actual, 0.75) - interpolated_quantile(actual, 0.25)
+rpd = Metric("rpd", where(_TWO_ROWS, sqrt(variance(actual) / _mse)), title="RPD", **_RATIO)
+rpiq = Metric("rpiq", where(_TWO_ROWS, _interquartile / sqrt(_mse)), title="RPIQ", **_RATIO)
 
 
 def _gini(ranked_by: Field) -> Total:
@@ -173,7 +195,13 @@ def _gini(ranked_by: Field) -> Total:
 
 gini_coef = Metric(
     "gini_coef",
-    where(_varies(actual), _gini(predicted) / _gini(actual)),
+    where(
+        _varies(actual),
+        written(
+            _gini(predicted) / _gini(actual),
+            op("cov", actual, op("rank", predicted)) / op("cov", actual, op("rank", actual)),
+        ),
+    ),
     title="Normalised Gini",
     range=(-1, 1),
     undefined=_CONSTANT_ACTUAL,
@@ -190,7 +218,9 @@ def huber_loss(delta: float = 1) -> Expr:
 @declare("huber_loss_pseudo", title="Pseudo-Huber loss", **_LOSS)
 def huber_loss_pseudo(delta: float = 1) -> Expr:
     require(delta > 0, "delta must be positive.")
-    return mean(error**2 / (sqrt(1 + (error / delta) ** 2) + 1), "pseudo_huber")
+    root = sqrt(1 + (error / delta) ** 2)
+    # Subtracting 1 from the root, as the definition does, would lose small errors.
+    return mean(written(error**2 / (root + 1), delta**2 * (root - 1)), "pseudo_huber")
 
 
 _msle = mean((log(1 + actual) - log(1 + predicted)) ** 2, "squared_log_error")
@@ -209,11 +239,10 @@ rmsle = replace(
     title="RMSLE",
     aliases={"root_mean_squared_log_error": ""},
 )
+_poisson = log_factorial(actual) + predicted - where(actual > 0, actual * log(predicted), 0)
 poisson_log_loss = Metric(
     "poisson_log_loss",
-    mean(
-        where(actual >= 0, log_factorial(actual) + predicted - actual * log(predicted)), "poisson"
-    ),
+    mean(where((actual >= 0) & (predicted >= 0), _poisson), "poisson"),
     title="Poisson log loss",
     undefined=_NOT_POSITIVE,
     **_LOSS,
@@ -238,7 +267,10 @@ def d2_pinball(alpha: float = 0.5) -> Expr:
 
 
 d2_absolute_error = Metric(
-    "d2_absolute_error", d2_pinball.expr, title="D² absolute error", **_SKILL
+    "d2_absolute_error",
+    _skill(_mae, mean(abs(actual - median(actual)), "baseline_error")),
+    title="D² absolute error",
+    **_SKILL,
 )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vlmetrics.classes import Classes
@@ -16,7 +18,6 @@ from vlmetrics.vega.expr import (
     chain,
     position,
     rewriter,
-    substitute,
     where,
 )
 from vlmetrics.vega.keys import order_of
@@ -80,29 +81,37 @@ class Scoring:
             if scored
             else where(self.is_positive, 1, 0),
         )
-        probabilities = self.class_scores or [1 - score, score]
-        scores = self.class_scores or [Literal(0), score]
+        probabilities: Sequence[Expr] = self.class_scores if scored else [1 - score, score]
+        scores: Sequence[Expr] = self.class_scores if scored else [Literal(0), score]
+        cumulative = _running_sums(probabilities)
         constants: dict[Expr, Expr] = {
             fields.outcome: outcome,
             fields.class_count: Literal(len(scores)),
             **self._confidence(outcome),
         }
 
+        spelled_out = {outcome, *constants.values()}
+
         def for_class(index: int, term: Expr) -> Expr:
             own: dict[Expr, Expr] = {
                 fields.class_index: Literal(index),
                 fields.probability: probabilities[index],
                 fields.class_score: scores[index],
-                fields.cumulative_probability: chain("+", probabilities[: index + 1]),
+                fields.cumulative_probability: cumulative[index],
             }
-            return substitute(term, own)
+            # What is the same for every class was spelled out before, and can be very long.
+            return rewriter(lambda expr: own.get(expr, expr if expr in spelled_out else None))(term)
 
         def rule(expr: Expr) -> Expr | None:
             if expr in constants or not isinstance(expr, Op):
                 return constants.get(expr)
             if expr.name.startswith("over_classes"):
                 term = rewrite(expr.args[0])
-                return chain(expr.name.split()[1], (for_class(k, term) for k in range(len(scores))))
+                whole = chain(
+                    expr.name.split()[1], (for_class(k, term) for k in range(len(scores)))
+                )
+                spelled_out.add(whole)
+                return whole
             if expr.name == "for_class":
                 return for_class(self._class_position(expr.args[0]), expr.args[1])
             if expr.name == "class_position":
@@ -129,3 +138,16 @@ class Scoring:
         classes = self.classes
         order = classes.scored or (classes.negative, classes.positive or "")
         return order.index(Classes(order).find(name.value, "class in costs"))
+
+
+def _running_sums(terms: Sequence[Expr]) -> list[Expr]:
+    """Each sum starts from the last named one, or the spec would grow with the square."""
+    stride = max(8, math.isqrt(len(terms)))
+    sums: list[Expr] = []
+    pending: list[Expr] = []
+    for index, term in enumerate(terms):
+        pending.append(term)
+        if len(pending) > stride:
+            pending = [Named(f"probability_to_{index}", chain("+", pending))]
+        sums.append(chain("+", pending))
+    return sums

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from vlmetrics.errors import InputError
 from vlmetrics.metrics.distributions import NORMAL_CRITICAL, t_critical
 from vlmetrics.metrics.fields import n, weight
+from vlmetrics.metrics.notation import written
 from vlmetrics.vega.derived import Named, Running, Total
 from vlmetrics.vega.expr import (
     UNDEFINED,
@@ -19,10 +21,14 @@ from vlmetrics.vega.expr import (
     is_finite,
     lift,
     node,
+    op,
     sqrt,
     walk,
     where,
 )
+from vlmetrics.vega.printer import plain_name
+
+_CONDITIONS = ("<", "<=", ">", ">=", "===", "!==", "&&", "||", "!")
 
 
 @node
@@ -36,6 +42,19 @@ class Estimate(Op):
 def estimate(value: Expr, interval: Iterable[Expr], counts: Iterable[Expr] = ()) -> Estimate:
     assert isinstance(value, Op)
     return Estimate(value.name, value.args, tuple(interval), tuple(counts))
+
+
+def throughout(formula: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
+    """The formula rewritten, and with it the interval and the counts that it knows."""
+    if not isinstance(formula, Estimate):
+        return rewrite(formula)
+    return estimate(rewrite(formula), map(rewrite, formula.interval), map(rewrite, formula.counts))
+
+
+def negated(formula: Expr) -> Expr:
+    if not isinstance(formula, Estimate):
+        return 0 - formula
+    return estimate(0 - formula, (0 - bound for bound in reversed(formula.interval)))
 
 
 def proportion(successes: Expr, trials: Expr) -> Estimate:
@@ -81,23 +100,36 @@ def comoment(x: Field, y: Field) -> Expr:
     dx, dy = deviation(x), deviation(y)
     # What is left of each mean after centring is its rounding error, which this takes out.
     drift_x, drift_y = (Total(f"{d.name}_sum", weight * d) for d in (dx, dy))
-    return Total(name, weight * dx * dy) - drift_x * drift_y / n
+    products = Total(name, weight * dx * dy)
+    centred_x, centred_y = (field - op("mean", field) for field in (x, y))
+    notation = op("sum", centred_x**2 if x == y else centred_x * centred_y)
+    return written(products - drift_x * drift_y / n, notation)
 
 
 def variance(field: Field) -> Expr:
     """The sample variance, with n - 1."""
-    return greatest(comoment(field, field), 0) / (n - 1)
+    return written(greatest(comoment(field, field), 0) / (n - 1), op("var", field))
+
+
+def covariance(x: Field, y: Field) -> Expr:
+    """The sample covariance, with n - 1."""
+    return written(comoment(x, y) / (n - 1), op("cov", x, y))
 
 
 def quantile(term: Operand, share: float, name: str = "loss") -> Expr:
     """The value with this share of the weight below it; a midpoint where that is ambiguous."""
+    if not 0 <= share <= 1:
+        raise InputError(f"A quantile's share must be between 0 and 1, not {share!r}.")
     field = _field(term, name)
+    if share in (0, 1):
+        return largest(field) if share else smallest(field)
     # The slack lets equal fractional weights meet the share exactly, as whole ones do.
     below, above = (
         _first_past(field, n * (share * (1 + slack)), f"{field.name}_{side}")
         for side, slack in (("lower", -1e-12), ("upper", 1e-12))
     )
-    return _defined_on_every_row(field, (below + above) / 2)
+    notation = op("median", field) if share == 0.5 else op("quantile", field, share)
+    return _defined_on_every_row(field, written((below + above) / 2, notation))
 
 
 def median(term: Operand, name: str = "loss") -> Expr:
@@ -110,7 +142,8 @@ def interpolated_quantile(field: Field, share: float) -> Expr:
     name = f"{field.name}_q{round(share * 100)}"
     below = _first_past(field, floor(rank), f"{name}_lower")
     above = _first_past(field, floor(rank) + 1, f"{name}_upper")
-    return where(rank > floor(rank), below + (rank - floor(rank)) * (above - below), below)
+    between = where(rank > floor(rank), below + (rank - floor(rank)) * (above - below), below)
+    return written(between, op("quantile", field, share))
 
 
 def _first_past(field: Field, weight_before: Expr, name: str) -> Total:
@@ -119,12 +152,18 @@ def _first_past(field: Field, weight_before: Expr, name: str) -> Total:
 
 
 def _field(term: Operand, name: str) -> Field:
-    return term if isinstance(term, Field) else Named(name, lift(term))
+    if isinstance(term, Field):
+        return term
+    if isinstance(term, Op) and term.name in _CONDITIONS:
+        # Vega's aggregates and SQL engines do not take a truth value as a number.
+        term = where(term, 1, 0)
+    return Named(plain_name(name), lift(term))
 
 
 def _defined_on_every_row(per_row: Field, value: Expr) -> Expr:
     """Engines skip undefined terms when they aggregate, which would give a wrong number."""
-    if not any(map(_can_be_undefined, walk([per_row]))):
+    own_parts = walk([per_row], stop=lambda expr: isinstance(expr, Total))
+    if not any(map(_can_be_undefined, own_parts)):
         return value
     undefined = Total(f"{per_row.name}_undefined", where(is_finite(per_row), 0, 1), "max")
     return where(undefined.eq(0), value)
@@ -132,7 +171,7 @@ def _defined_on_every_row(per_row: Field, value: Expr) -> Expr:
 
 def _can_be_undefined(expr: Expr) -> bool:
     if not isinstance(expr, Op):
-        return expr == UNDEFINED
+        return expr in (UNDEFINED, Literal(None))
     if expr.name == "/":
         return not isinstance(expr.args[1], Literal)
     if expr.name == "pow":

@@ -78,6 +78,9 @@ class Expr:
     def __pow__(self, other: Operand) -> Expr:
         return op("pow", self, other)
 
+    def __rpow__(self, other: Operand) -> Expr:
+        return op("pow", other, self)
+
     def __neg__(self) -> Expr:
         return op("negate", self)
 
@@ -157,6 +160,9 @@ UNDEFINED = Literal(float("nan"))
 
 
 def lift(value: Operand) -> Expr:
+    if isinstance(value, bool):
+        # Taken as a constant, `actual == predicted` would be false on every row.
+        raise TypeError("A formula cannot hold True or False. For == and !=, use .eq() and .ne().")
     return value if isinstance(value, Expr) else Literal(value)
 
 

@@ -50,6 +50,8 @@ def _print(expr: Expr, row: str) -> tuple[str, int]:
     if math.isnan(value):
         # The interpreter does not know the NaN literal.
         return ("0 / 0", _PRODUCT) if row else ("undefined", _ATOM)
+    if math.isinf(value):
+        return ("1 / 0" if value > 0 else "-1 / 0"), _PRODUCT
     return repr(float(value)).removesuffix(".0"), _PREFIX if value < 0 else _ATOM
 
 
@@ -86,6 +88,12 @@ def _operation(expr: Op, row: str) -> tuple[str, int]:
 def is_plain_name(name: str) -> bool:
     """Whether every part of Vega takes this field name as it stands."""
     return bool(_IDENTIFIER.fullmatch(name)) and not _UNSPEAKABLE.fullmatch(name)
+
+
+def plain_name(text: str) -> str:
+    """A field name made from the user's text."""
+    name = re.sub(r"[^a-z0-9_]+", "_", text.lower()).strip("_")[:40] or "custom"
+    return name if is_plain_name(name) else f"_{name}"
 
 
 def _member(owner: str, name: str) -> str:
