@@ -13,7 +13,7 @@ from vlmetrics.charts.parts import theme
 from vlmetrics.charts.parts.marks import layer
 from vlmetrics.charts.parts.panels import tiled
 from vlmetrics.charts.parts.plot import Page, Plot
-from vlmetrics.charts.parts.status import status
+from vlmetrics.charts.parts.status import status, theme_of
 from vlmetrics.errors import InputError
 from vlmetrics.spec import Spec
 from vlmetrics.vega.schema import SCHEMA_URL
@@ -49,7 +49,7 @@ def compose(feed: Feed, page: Page) -> Spec:
         **({"params": params} if params else {}),
         **({"transform": root["transform"]} if root["transform"] else {}),
         **share_transforms(body),
-        "config": theme.config(options.get("theme") or ("auto" if feed.source.live else "light")),
+        "config": theme.config(theme_of(feed)),
         "data": root["data"],
     }
     if isinstance(feed, LiveFeed):

@@ -23,7 +23,9 @@ _CHARACTERS_A_LINE, _CHARACTERS_A_NARROW_LINE = 84, 56
 def status(feed: Feed, phrases: Sequence[Operand], top: float, narrow: bool = False) -> Json:
     """n and the rows left out, then `phrases`, then the filters; `top` clears an axis."""
     lines = _lines(feed, phrases, _CHARACTERS_A_NARROW_LINE if narrow else _CHARACTERS_A_LINE)
-    style = {"align": "left", "baseline": "top", "opacity": MUTED, "lineHeight": LINE_HEIGHT}
+    # The grey that suits every background has no contrast to spare.
+    opacity = 1 if theme_of(feed) == "auto" else MUTED
+    style = {"align": "left", "baseline": "top", "opacity": opacity, "lineHeight": LINE_HEIGHT}
     first_line = -top - LINE_HEIGHT * len(lines)
     place: Json = {"dy": first_line, **style}
     size = Field("n")
@@ -51,6 +53,11 @@ def status(feed: Feed, phrases: Sequence[Operand], top: float, narrow: bool = Fa
         if feed.delivery.cautions:
             views.append(_cautions(feed.delivery.cautions, first_line))
     return layer(views)
+
+
+def theme_of(feed: Feed) -> str:
+    """Nobody knows the background of a live chart's page."""
+    return feed.options.get("theme") or ("auto" if feed.source.live else "light")
 
 
 def _cautions(cautions: Sequence[Caution], above: float) -> Json:

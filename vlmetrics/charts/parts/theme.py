@@ -42,7 +42,6 @@ def config(theme: str) -> Json:
         "view": {"stroke": None},
         "text": {"color": ink, "fontSize": 11},
         "title": {"color": ink, "fontSize": 15, "anchor": "start", "frame": "group", "offset": 6},
-        "header": {"labelColor": ink, "labelFontSize": 12, "labelFontWeight": "bold"},
         "legend": {"labelColor": ink, "titleColor": ink, "labelFontSize": 11},
         "axis": {
             "labelColor": ink,
