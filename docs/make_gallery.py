@@ -23,7 +23,8 @@ def texts(charts):
 def _page(charts):
     sections = [
         "# Gallery\n\nEach spec pastes into the Vega Editor as it is. The charts come from "
-        "[gallery.py](../examples/gallery.py) and\n[model_selection.py](../examples/model_selection.py).\n"
+        "[gallery.py](../examples/gallery.py) and\n"
+        "[model_selection.py](../examples/model_selection.py).\n"
     ]
     for name in charts:
         function = getattr(vm, name, None)

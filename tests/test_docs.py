@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import vlmetrics as vm
-from docs import make_gallery
+from docs import make_gallery, make_metrics
 from vlmetrics.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -64,3 +64,17 @@ def test_specs_and_the_gallery_are_current():
     fresh = make_gallery.texts(charts)
     stale = sorted(path for path in {*stored, *fresh} if stored.get(path) != fresh.get(path))
     assert stale == [], "Run: python -m docs.make_gallery"
+
+
+def test_the_metric_reference_is_current():
+    stored = make_metrics.PAGE.read_text(encoding="utf-8")
+    assert stored == make_metrics.text(), "Run: python -m docs.make_metrics"
+
+
+def test_every_name_in_the_table_of_counterparts_works():
+    text = PAGES["definitions.md"].read_text(encoding="utf-8").partition("## Counterparts")[2]
+    cells = [line.split("|")[3] for line in text.splitlines() if line.startswith("| ")]
+    names = [name for cell in cells for name in re.findall("`(.+?)`", cell)]
+    assert len(names) > 70
+    for name in names:
+        assert hasattr(vm, name[3:]) if name.startswith("vm.") else vm.metric_set(name)

@@ -5,7 +5,6 @@ import pytest
 import vlmetrics as vm
 from tests import predictions
 from tests.engines import ENGINES
-from vlmetrics.charts.comparison import compare_models
 
 BINARY, MULTICLASS, REGRESSION = (
     predictions.binary(),
@@ -37,10 +36,11 @@ CASES = {
     "prediction_error": (vm.prediction_error, REGRESSION, {"model": "model"}),
     "residuals": (vm.residuals, REGRESSION.query("model == 'new'"), {}),
     "compare_models": (
-        compare_models,
+        vm.compare_models,
         predictions.side_by_side(BINARY, "score"),
         {"score": ["old", "new"], "metrics": ["accuracy", "roc_auc", "log_loss"]},
     ),
+    "cv_scores": (vm.cv_scores, BINARY, {**SCORED, "metrics": ["recall", "roc_auc"]}),
     "report": (vm.report, MULTICLASS, {**CLASSES, "predicted": "predicted"}),
 }
 every_case = pytest.mark.parametrize("case", CASES)

@@ -15,7 +15,6 @@ from sklearn import metrics as sk
 import vlmetrics as vm
 from tests import predictions
 from tests.engines import ENGINES, hosts
-from vlmetrics.charts.comparison import compare_models
 from vlmetrics.charts.declare import keywords
 from vlmetrics.hosts import Databricks, Deneb, Dvc, Kibana, OpenSearch, Wandb
 
@@ -41,7 +40,8 @@ CASES = [
     (vm.threshold_explorer, BINARY, {}),
     (vm.prediction_error, REGRESSION, {}),
     (vm.residuals, REGRESSION, {}),
-    (compare_models, BINARY.assign(old=OLD["score"].to_numpy()), {"score": ["old", "score"]}),
+    (vm.compare_models, BINARY.assign(old=OLD["score"].to_numpy()), {"score": ["old", "score"]}),
+    (vm.cv_scores, BINARY, {**SCORE, "metrics": ["roc_auc"]}),
     (vm.report, MULTICLASS, {}),
 ]
 # The oldest Vega-Lite that a supported release of each host is likely to have.
@@ -98,7 +98,7 @@ def test_every_host_prints_what_the_plain_rows_give(chart, frame, options, engin
         spec = chart(vm.Dataset(), **options, **group).to_dict()
         return figures(spec, datasets={"dataset": hosts.records(frame.assign(run="first"))})
 
-    whole, by_run = plain(), plain(**{"by" if chart is compare_models else "model": "run"})
+    whole, by_run = plain(), plain(**{"by" if chart is vm.compare_models else "model": "run"})
     for host, engine in HOST_ENGINES.items():
         spec = chart(host(), **options)
         drawn = shown_in(host, spec, frame)

@@ -64,7 +64,8 @@ def dashboard(text, search):
     assert "query" not in url["body"], "the host refuses a query beside %context%"
     spec["data"]["values"] = search(url)
     spec["config"].pop("kibana", None)
-    spec["autosize"] = {"type": "fit", "contains": "padding"} | spec["autosize"]
+    if "layer" in spec:
+        spec["autosize"] = {"type": "fit", "contains": "padding"} | spec["autosize"]
     return spec
 
 

@@ -10,7 +10,12 @@ console.log = console.info = console.error;
 
 function logger(messages) {
   const self = { level: () => 2, info: () => self, debug: () => self };
-  self.warn = self.error = (...parts) => (messages.push(parts.join(" ")), self);
+  self.warn = self.error = (...parts) => {
+    const message = parts.join(" ");
+    // A chart that fills its container listens to the window, which Node does not have.
+    if (message !== "Can not resolve event source: window") messages.push(message);
+    return self;
+  };
   return self;
 }
 

@@ -27,9 +27,9 @@ NAMES = ["accuracy", "mcc", "kap(weighting=linear)", "f1", "roc_auc", "log_loss"
 @pytest.mark.parametrize("feed", FEEDS)
 @pytest.mark.parametrize("texts", TEXTS, ids=range(len(TEXTS)))
 def test_labels_and_groups(texts, feed):
-    frame = samples.multiclass(rows=80).drop(columns="method")
+    frame = samples.multiclass(rows=300).drop(columns="method")
     frame["method"] = frame["split"].map(dict(enumerate(texts)))
-    frame["region"] = frame["region"].map({"calm": texts[2], "north": texts[3], "x|y": texts[0]})
+    frame["region"] = [texts[0], texts[2], texts[3]] * 100
     wanted = expected(frame, NAMES, "macro", ["method", "region"])
     for role in ("actual", "predicted"):
         frame[role] = frame[role].map(dict(enumerate(texts)))
@@ -43,10 +43,11 @@ def test_labels_and_groups(texts, feed):
 def test_columns(columns, feed):
     frame = samples.binary(rows=60)[["actual", "predicted", "score", "weight", "method"]]
     wanted = expected(frame, NAMES, groups=["method"])
-    # No engine can read a column of this one name.
-    frame.columns = columns = [name.replace("__proto__", "valueOf") for name in columns]
+    # Vega cannot read a column of the first name, and a data frame takes the second as a pattern.
+    columns = [name.replace("__proto__", "valueOf").replace("*", "a*") for name in columns]
+    frame.columns = columns
     roles = dict(zip(["actual", "predicted", "score", "weight", "by"], columns, strict=True))
-    chart(frame, feed, metrics=NAMES, **roles).check(wanted)
+    chart(frame, feed, metrics=NAMES, positive=1, **roles).check(wanted)
 
 
 @pytest.mark.parametrize("feed", FEEDS)

@@ -121,8 +121,11 @@ def test_listed_labels_count_and_set_the_order(feed):
     rows = frame(actual="low low mid high", predicted="low mid mid low")
     names = ["recall", "kap(weighting=linear)"]
     table = chart(rows, feed, metrics=names, labels=["low", "mid", "unseen", "high"])
-    # The errors are 1 and 3 steps long, where chance would make 18 / 4 steps.
-    table.check({"recall": 1.5 / 4, "kap(weighting=linear)": 1 - 4 / 4.5})
+    # The errors are 1 and 3 steps long, and chance would make 16 / 4 steps too.
+    table.check({"recall": 1.5 / 4, "kap(weighting=linear)": 0})
+    table = chart(rows, feed, metrics=names[1:], labels=["low", "high", "unseen", "mid"])
+    # Now they are 3 and 1 steps long, against 24 / 4.
+    table.check({"kap(weighting=linear)": 1 - 4 / 6})
 
 
 NOT_POSITIVE, CONSTANT = "a value is 0 or negative", "actual is constant"

@@ -52,10 +52,10 @@ def build(source: Source, needs: Needs, draw: Callable[[Feed], Page]) -> Spec:
     elif not rows.roles.numbers and rows.whole_weights:
         feed = EmbeddedFeed(source, rows, needs, counted=True)
     else:
-        summary = SummaryFeed(source, rows)
-        page = draw(summary)
-        if embed == "summary" or summary.record_count <= rows.count:
-            return compose(summary, page)
+        reduced = SummaryFeed(source, rows)
+        page = draw(reduced)
+        if embed == "summary" or len(reduced.summary) <= rows.count:
+            return compose(reduced, page)
         feed = EmbeddedFeed(source, rows, needs)
     return compose(feed, draw(feed))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from typing_extensions import Unpack
@@ -24,13 +25,14 @@ from vlmetrics.charts.parts.marks import (
 )
 from vlmetrics.charts.parts.panels import panels_of
 from vlmetrics.charts.parts.plot import Page, Plot, Size
+from vlmetrics.charts.parts.readings import AT_THRESHOLD
 from vlmetrics.charts.parts.status import class_phrases
 from vlmetrics.data.roles import Needs
 from vlmetrics.data.source import Source
 from vlmetrics.errors import InputError
 from vlmetrics.metrics import confusion
 from vlmetrics.metrics.fields import actual, all_rows, count, predicted, predicted_count, support
-from vlmetrics.metrics.scoring import Scoring
+from vlmetrics.metrics.scoring import Scoring, Slider
 from vlmetrics.spec import Spec
 from vlmetrics.vega.derived import Named, Total
 from vlmetrics.vega.expr import Expr, Field, formatted, least, op, where
@@ -159,7 +161,7 @@ def matrix(
     view = layer([cells, printed], transforms, x={"field": "column"}, y={"field": "row"})
     size: Size = {"step": step} if feed.classes.complete or scoring.threshold is not None else 400
     return Plot(
-        _reported(feed, view),
+        _reported(feed, scoring, view),
         classes(across, labelAngle=0 if flat else -40 if gap else -90),
         classes(down),
         size,
@@ -233,7 +235,7 @@ def _pairs(feed: Feed, normalize: Normalize) -> Plot:
     )
     view = layer([layer([bars, header], ranked), none], _cells(feed, feed.scoring))
     return Plot(
-        _reported(feed, view, _zeros(feed, ())),
+        _reported(feed, feed.scoring, view, _zeros(feed, ())),
         linear(0, 1.3, None),
         bands(axis, paddingInner=0.3),
         360,
@@ -267,10 +269,11 @@ def _zeros(feed: Feed, classes: tuple[str, ...]) -> list[Json]:
     ]
 
 
-def _reported(feed: Feed, view: Json, transforms: list[Json] | None = None) -> Json:
-    return readout(
-        view, (*panels_of(feed, "model", "by"), "actual", "predicted", "count"), transforms or ()
-    )
+def _reported(feed: Feed, scoring: Scoring, view: Json, transforms: Sequence[Json] = ()) -> Json:
+    fields = (*panels_of(feed, "model", "by"), "actual", "predicted", "count")
+    if isinstance(scoring.threshold, Slider):
+        return readout(view, (*fields, "threshold"), [*transforms, AT_THRESHOLD])
+    return readout(view, fields, transforms)
 
 
 def _step(classes: int) -> int:

@@ -188,6 +188,8 @@ def _cells(feed: Feed, branch: Branch, across: bool, as_overall: bool = False) -
     if as_overall:
         return layer(texts, [*transforms, *shown])
     names = [field.name for field in extra]
+    if branch.follows_slider:
+        names, reported = [*names, "threshold"], [*reported, readings.AT_THRESHOLD]
     return readings.numbers(feed, [layer(texts, shown)], transforms, "index", *names, only=reported)
 
 

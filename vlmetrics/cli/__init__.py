@@ -11,7 +11,7 @@ import click
 import vlmetrics
 from vlmetrics.cli.chart_command import ChartCommand
 from vlmetrics.metrics.catalog import BUILT_IN
-from vlmetrics.metrics.describe import formula_text
+from vlmetrics.metrics.describe import formula_text, names_text
 from vlmetrics.metrics.metric import Family
 from vlmetrics.spec import Spec, problem_of
 
@@ -51,8 +51,7 @@ def list_metrics() -> None:
     for family in Family:
         click.echo(f"Metrics of {family.value}")
         for metric in (each for each in BUILT_IN if each.family is family):
-            parameters = ", ".join(f"{name}={value}" for name, value in metric.parameters.items())
-            names = ", ".join([metric.name + f"({parameters})" * bool(parameters), *metric.aliases])
+            names = ", ".join(names_text(metric))
             low, high = metric.range
             click.echo(f"  {names}  [{metric.direction}; {low:g} to {high:g}]")
             click.echo(f"      {formula_text(metric)}")

@@ -27,7 +27,8 @@ _FOLDED: dict[str, Callable[[Any, Any], Any]] = {
 # Null stands for undefined. Outside its domain a function gets null, because SQL engines raise.
 _FUNCTIONS: dict[str, Callable[..., nw.Expr]] = {
     "?": lambda condition, then, otherwise: nw.when(condition).then(then).otherwise(otherwise),
-    "/": lambda top, bottom: top / nw.when(bottom != 0).then(bottom),
+    # polars would multiply by a constant's reciprocal, which can differ in the last bit.
+    "/": lambda top, bottom: top / (nw.when(bottom != 0).then(bottom) + top * 0.0),
     "!": lambda value: ~value.fill_null(False),
     "negate": lambda value: 0.0 - value,
     "abs": lambda value: value.abs(),
@@ -65,8 +66,6 @@ def to_narwhals(expr: Expr, codes: Mapping[str, int]) -> nw.Expr:
             old, new = (items, indexes) if name == "indexof" else (indexes, items)
             return value.replace_strict(old, new, default=-1, return_dtype=nw.Int32)
         args = [convert(arg) for arg in node.args]
-        if name == "/" and isinstance(node.args[1], Literal) and node.args[1].value:
-            return args[0] / args[1]
         if name == "pow" and node.args[1] == Literal(2):
             return args[0] ** 2
         if name in ("min", "max"):

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import narwhals as nw
 import polars as pl
 
 from vlmetrics.data.levels import NO_LABEL
+from vlmetrics.data.progress import progress
 from vlmetrics.data.rows import Rows
-from vlmetrics.data.summary import aggregate, decoded
+from vlmetrics.data.runners import runner_for
 from vlmetrics.data.tables import collect
 from vlmetrics.errors import InputError
 from vlmetrics.vega.derived import Measure
@@ -39,7 +41,9 @@ def counted_records(rows: Rows, count_name: str) -> list[dict[str, Any]]:
         frame = frame.with_columns(actual=lost, weight=nw.col("weight").fill_null(1.0))
     else:
         frame = frame.with_columns(weight=nw.lit(1.0))
-    table = collect(aggregate(frame, keys, [Measure("sum", "weight", "weight")])).sort(keys)
+    with progress(f"Counting {rows.count:,} rows"):
+        counts = runner_for(frame, rows.count).aggregate(keys, [Measure("sum", "weight", "weight")])
+        table = counts.collect().sort(keys)
     named = _user_table(rows, table.drop("weight")).with_columns(table["weight"].alias(count_name))
     check_size(named, len(named))
     return to_records(named)
@@ -66,6 +70,15 @@ def check_size(sample: pl.DataFrame, count: int, already: float = 0) -> float:
             "leave the rows outside the spec with a Dataset or a Url."
         )
     return size
+
+
+def decoded(table: pl.DataFrame, texts: Mapping[str, Sequence[str]]) -> pl.DataFrame:
+    """Codes as their text, and the code of a missing label as null."""
+    return table.with_columns(
+        pl.Series(name, [*texts[name], None], pl.String).gather(table[name].cast(pl.Int64))
+        for name in table.columns
+        if name in texts
+    )
 
 
 def _user_table(rows: Rows, table: pl.DataFrame) -> pl.DataFrame:

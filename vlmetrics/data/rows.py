@@ -12,6 +12,7 @@ import narwhals as nw
 
 from vlmetrics.classes import Classes, is_number, natural_order
 from vlmetrics.data import levels
+from vlmetrics.data.progress import progress
 from vlmetrics.data.roles import MISSING, Needs, Roles
 from vlmetrics.data.scores import settle_classes
 from vlmetrics.data.source import Source
@@ -61,6 +62,7 @@ class Rows:
         return float(collect(self.frame.select(is_label.cast(nw.Float64).mean())).item())
 
 
+@progress("Checking the rows")
 def load_rows(source: Source, needs: Needs) -> Rows:
     assert source.table is not None
     roles = source.roles(needs)
@@ -73,13 +75,13 @@ def load_rows(source: Source, needs: Needs) -> Rows:
     loaded = source.table.load(labels, numbers)
     coded = {**roles.groups, **roles.filters, **roles.classes}
     units = {"by": source.options.get("unit")}
+    plain = {**({"order": roles.order} if roles.order else {}), **numeric}
     frame = loaded.select(
         **{
-            name: levels.comparable(loaded, column, units.get(name))
+            name: levels.comparable(loaded, source.table.loaded_name(column), units.get(name))
             for name, column in coded.items()
         },
-        **{name: nw.col(column) for name, column in numeric.items()},
-        **({"order": nw.col(roles.order)} if roles.order and "order" not in numeric else {}),
+        **{name: nw.col(source.table.loaded_name(column)) for name, column in plain.items()},
     )
     facts = _facts(frame, numeric)
     if not facts["count"]:
@@ -91,7 +93,7 @@ def load_rows(source: Source, needs: Needs) -> Rows:
     found = _spellings(source, frame, roles)
     classes = Classes()
     if roles.classes:
-        classes, ordered = settle_classes(source, roles, needs, *_observed(found))
+        classes, ordered = settle_classes(source, roles, needs, *_observed(found, roles))
         levels.check_count(len(classes.known), levels.MOST_CLASSES, "classes", "Merge rare ones.")
         moved = {column: name for name, column in ordered.scores.items()}
         names = {name: moved[column] for name, column in roles.scores.items()}
@@ -99,10 +101,11 @@ def load_rows(source: Source, needs: Needs) -> Rows:
     texts = {
         name: classes.known if name in roles.classes else _slices(found[name]) for name in coded
     }
-    frame = frame.with_columns(*(_codes(name, found[name], texts[name], roles) for name in coded))
+    if coded:
+        frame = frame.with_columns(_codes(name, found[name], texts[name], roles) for name in coded)
     _check_group_count(frame, texts, roles)
     if Needs.ORDER in needs:
-        frame = _in_order(frame, roles)
+        frame = _in_order(frame, roles, facts["count"])
     complete = not any(facts[f"{name} missing"] for name in numeric) and not any(
         None in found[name].values() for name in roles.classes
     )
@@ -163,13 +166,12 @@ def _spellings(source: Source, frame: Frame, roles: Roles) -> dict[str, levels.S
     return found
 
 
-def _observed(found: Mapping[str, levels.Spellings]) -> tuple[list[str], list[str]]:
-    """The classes of each role, sorted by their raw values as scikit-learn sorts them."""
-    actual, predicted = (
-        sorted((raw, text) for raw, text in found.get(role, {}).items() if text is not None)
-        for role in ("actual", "predicted")
-    )
-    return list(dict.fromkeys(text for _, text in actual)), [text for _, text in predicted]
+def _observed(found: Mapping[str, levels.Spellings], roles: Roles) -> tuple[list[str], list[str]]:
+    """The actual classes, sorted by raw value as scikit-learn does, and those of any model."""
+    actual = sorted((raw, text) for raw, text in found["actual"].items() if text is not None)
+    outputs = (found[role].values() for role in roles.classes if role != "actual")
+    predicted = [text for texts in outputs for text in texts if text is not None]
+    return list(dict.fromkeys(text for _, text in actual)), predicted
 
 
 def _slices(found: levels.Spellings) -> tuple[str, ...]:
@@ -190,7 +192,7 @@ def _check_group_count(frame: Frame, texts: Mapping[str, tuple[str, ...]], roles
         levels.check_count(count, levels.MOST_GROUPS, what, "Use fewer columns or values.")
 
 
-def _in_order(frame: Frame, roles: Roles) -> Frame:
+def _in_order(frame: Frame, roles: Roles, count: int) -> Frame:
     if roles.order is None:
         if isinstance(frame, nw.LazyFrame):
             raise InputError(
@@ -199,4 +201,13 @@ def _in_order(frame: Frame, roles: Roles) -> Frame:
         return frame.with_row_index("order")
     if collect(frame.select(nw.col("order").null_count())).item():
         raise InputError(f"The order column {roles.order!r} has missing values.")
-    return frame
+    if isinstance(frame, nw.DataFrame):
+        return frame
+    if collect(frame.select(*roles.groups, "order").unique().select(nw.len())).item() < count:
+        raise InputError(
+            f"The order column {roles.order!r} repeats a value, and lazy data has no row order to "
+            "settle the tie. Give a column that does not, or set mae_train."
+        )
+    if frame.collect_schema()["order"].is_numeric():
+        return frame
+    return frame.with_columns(order=nw.col("order").cast(nw.Datetime).dt.timestamp("us"))

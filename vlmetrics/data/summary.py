@@ -1,89 +1,114 @@
-"""Runs a reduction in a data frame, so that only its small result goes into the spec."""
+"""Runs reductions in the user's data frame, so that only their small results go into the spec."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import narwhals as nw
 import polars as pl
 
-from vlmetrics.data import in_engine, in_memory
 from vlmetrics.data.frame_printer import to_narwhals
+from vlmetrics.data.progress import progress
+from vlmetrics.data.records import check_size, decoded, to_records
 from vlmetrics.data.rows import Rows
-from vlmetrics.data.tables import Frame, collect
-from vlmetrics.vega.derived import Measure, Named, Step, plan
+from vlmetrics.data.runners import runner_for
+from vlmetrics.data.runners.in_memory import InMemory
+from vlmetrics.data.runners.runner import Runner
+from vlmetrics.vega.derived import Named, Step, plan
+from vlmetrics.vega.expr import Expr
 from vlmetrics.vega.reduction import Reduction, Unpivot
 
 CLASS_FIELDS = ("actual", "predicted", "label")
+Groups = tuple[str, ...]
 
 
-def summarise(
-    rows: Rows, frame: Frame, reduction: Reduction, groups: tuple[str, ...]
-) -> pl.DataFrame:
-    """The reduction of one of the rows' frames, in a fixed order and with labels as text."""
-    classes = tuple(dict.fromkeys((*rows.classes.known, rows.classes.negative)))
-    codes = {text: code for code, text in enumerate(classes)}
-    parts = [collect(part) for part in _reduced(reduction, frame, groups, codes)]
-    keys = reduction.grouping(groups)
-    table = pl.concat(parts, how="vertical_relaxed")
-    table = table.sort(keys) if keys else table
-    if reduction.hull:
-        table = in_memory.hull(nw.from_native(table), groups, *reduction.hull).to_polars()
-    texts = {**rows.texts, **dict.fromkeys(CLASS_FIELDS if rows.roles.classes else (), classes)}
-    return decoded(table.drop(key.name for key in reduction.bins), texts)
+class Summary:
+    """Named parts, each one reduction of the rows under several groupings."""
 
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+        self._classes = tuple(dict.fromkeys((*rows.classes.known, rows.classes.negative)))
+        self._codes = {text: code for code, text in enumerate(self._classes)}
+        self._names: dict[object, str] = {}
+        self._parts: dict[str, pl.DataFrame] = {}
+        self._sources: dict[object, list[Runner]] = {}
 
-def decoded(table: pl.DataFrame, texts: Mapping[str, Sequence[str]]) -> pl.DataFrame:
-    """Codes as their text, and the code of a missing label as null."""
-    return table.with_columns(
-        pl.Series(name, [*texts[name], None], pl.String).gather(table[name].cast(pl.Int64))
-        for name in table.columns
-        if name in texts
-    )
+    def __len__(self) -> int:
+        return sum(map(len, self._parts.values()))
 
+    def add(self, reduction: Reduction, groupings: Sequence[Groups], every_row: bool) -> str:
+        """The name of the part, which is computed once. Only `every_row` includes unusable ones."""
+        request = (reduction, *groupings)
+        if request not in self._names:
+            frame = self._rows.weighted if every_row else self._rows.usable
+            rows = runner_for(frame, self._rows.count)
+            with progress(f"Summarising {self._rows.count:,} rows, step {len(self._parts) + 1}"):
+                tables = [self._table(rows, reduction, groups) for groups in groupings]
+            earlier = sum(name.partition(" ")[0] == reduction.name for name in self._parts)
+            name = self._names[request] = reduction.name + f" {earlier + 1}" * bool(earlier)
+            table = pl.concat(tables, how="diagonal_relaxed")
+            self._parts[name] = table.select(pl.lit(name).alias("part"), pl.all())
+        return self._names[request]
 
-def aggregate(frame: Frame, keys: Sequence[str], measures: Sequence[Measure]) -> Frame:
-    result: Frame = _engine(frame).aggregate(frame, keys, measures)
-    return result
+    def fields(self, name: str) -> list[str]:
+        return self._parts[name].columns
 
+    def records(self) -> list[dict[str, Any]]:
+        size = 0.0
+        for table in self._parts.values():
+            size = check_size(table, len(table), size)
+        return [row for table in self._parts.values() for row in to_records(table, sparse=True)]
 
-def _reduced(
-    source: Reduction | Unpivot | None,
-    frame: Frame,
-    groups: tuple[str, ...],
-    codes: Mapping[str, int],
-) -> Iterator[Frame]:
-    """The source's rows, in parts that can each be reduced without the others."""
-    if source is None:
-        yield frame
-    elif isinstance(source, Unpivot):
-        frame = _stepped(frame, plan((v for case in source.cases for v in case), groups), codes)
-        cases = (
-            frame.select(
-                *groups,
-                "weight",
-                **{
-                    name: to_narwhals(v, codes) for name, v in zip(source.fields, case, strict=True)
-                },
-            )
-            for case in source.cases
-        )
-        yield from cases if source.scope or len(source.cases) == 1 else [nw.concat(cases)]
-    else:
-        steps, measures = source.steps(groups)
-        for part in _reduced(source.source, frame, groups, codes):
-            yield aggregate(_stepped(part, steps, codes), source.grouping(groups), measures)
+    def _table(self, rows: Runner, reduction: Reduction, groups: Groups) -> pl.DataFrame:
+        """In a fixed order, and with labels as text."""
+        parts, keys = self._reduced(reduction, rows, groups), reduction.grouping(groups)
+        if reduction.hull:
+            curve = (groups, keys[-1], *reduction.hull)
+            parts = (InMemory(part.thin(*curve).collect()).thin(*curve) for part in parts)
+        table = pl.concat([part.collect() for part in parts], how="vertical_relaxed")
+        table = (table.sort(keys) if keys else table).drop(key.name for key in reduction.bins)
+        labelled = dict.fromkeys(CLASS_FIELDS if self._rows.roles.classes else (), self._classes)
+        return decoded(table, {**self._rows.texts, **labelled})
 
+    def _reduced(self, reduction: Reduction, rows: Runner, groups: Groups) -> Iterator[Runner]:
+        """The reduction in parts, one for each value of its scope."""
+        steps, measures = reduction.steps(groups)
+        for part in self._source(reduction.source, rows, groups):
+            yield self._stepped(part, steps).aggregate(reduction.grouping(groups), measures)
 
-def _stepped(frame: Frame, steps: Iterable[Step], codes: Mapping[str, int]) -> Frame:
-    for step in steps:
-        if isinstance(step, Named):
-            frame = frame.with_columns(to_narwhals(step.term, codes).alias(step.name))
-        else:
-            frame = _engine(frame).run_pass(frame, step)
-    return frame
+    def _source(
+        self, source: Reduction | Unpivot | None, rows: Runner, groups: Groups
+    ) -> Iterable[Runner]:
+        if source is None:
+            return [rows]
+        if isinstance(source, Unpivot):
+            return self._unpivoted(source, rows, groups)
+        if source.scope:
+            return self._reduced(source, rows, groups)
+        # Several curves start from the same sorted scores. Every class's are too many to keep.
+        if (source, groups) not in self._sources:
+            self._sources[source, groups] = list(self._reduced(source, rows, groups))
+        return self._sources[source, groups]
 
+    def _unpivoted(self, source: Unpivot, rows: Runner, groups: Groups) -> Iterator[Runner]:
+        def stacked(cases: Sequence[Sequence[Expr]], frame: Any) -> Any:
+            values = ([to_narwhals(value, self._codes) for value in case] for case in cases)
+            frames = [
+                frame.select(*groups, "weight", **dict(zip(source.fields, each, strict=True)))
+                for each in values
+            ]
+            return nw.concat(frames) if frames[1:] else frames[0]
 
-def _engine(frame: Frame) -> Any:
-    return in_engine if isinstance(frame, nw.LazyFrame) else in_memory
+        rows = self._stepped(rows, plan((v for case in source.cases for v in case), groups))
+        for cases in ([case] for case in source.cases) if source.scope else [source.cases]:
+            yield rows.reshape(partial(stacked, cases))
+
+    def _stepped(self, rows: Runner, steps: Iterable[Step]) -> Runner:
+        for step in steps:
+            if isinstance(step, Named):
+                rows = rows.derive(step.name, to_narwhals(step.term, self._codes))
+            else:
+                rows = rows.run_pass(step)
+        return rows

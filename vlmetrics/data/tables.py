@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -13,12 +15,16 @@ from narwhals.dependencies import is_pandas_dataframe, is_pandas_series
 
 from vlmetrics.classes import label_text
 from vlmetrics.data.file import File
+from vlmetrics.data.progress import progress
 from vlmetrics.errors import InputError
 
 Frame: TypeAlias = "nw.DataFrame[Any] | nw.LazyFrame[Any]"
 
-IN_MEMORY_ROWS = 12_000_000
-"""A polars query with more rows than this is streamed instead of collected."""
+IN_MEMORY_CELLS = 48_000_000
+"""A polars query is streamed beyond this. Working columns make every row count as four or more."""
+# Spark takes a dot in a name as a path into a record. These keep our messages readable.
+_SPARK_LOOKALIKES = str.maketrans(".`", "\N{ONE DOT LEADER}\N{MODIFIER LETTER GRAVE ACCENT}")
+_WILDCARD = re.compile(r"\*|\^.*\$", re.DOTALL)
 
 
 class Table:
@@ -30,15 +36,26 @@ class Table:
 
     def load(self, labels: Sequence[str], numbers: Sequence[str]) -> Frame:
         """Just these columns: `labels` in their own type, and `numbers` as floats."""
+        for name in filter(_WILDCARD.fullmatch, (*labels, *numbers)):
+            raise InputError(
+                f"A data frame takes the column name {name!r} as a pattern. Rename it."
+            )
+        labels, numbers = ([*map(self.loaded_name, names)] for names in (labels, numbers))
         frame = self._select(labels, numbers)
         if isinstance(frame.to_native(), pl.LazyFrame):
-            head = collect(frame.head(IN_MEMORY_ROWS + 1))
-            frame = nw.from_native(head) if len(head) <= IN_MEMORY_ROWS else frame
+            most = IN_MEMORY_CELLS // max(len(labels) + len(numbers), 4)
+            head = collect(frame.head(most + 1))
+            frame = nw.from_native(head) if len(head) <= most else frame
         return frame.with_columns(_as_number(frame, name) for name in numbers) if numbers else frame
 
     def peek(self, column: str, rows: int = 2000) -> list[Any]:
         """A column's first values."""
-        return collect(self._select([column], []).head(rows))[column].to_list()
+        head = self._select([self.loaded_name(column)], []).head(rows)
+        return collect(head).to_series().to_list()
+
+    def loaded_name(self, column: str) -> str:
+        """What a column is called in the frame that `load` gives."""
+        return column
 
     def _select(self, labels: Sequence[str], numbers: Sequence[str]) -> Frame:
         raise NotImplementedError
@@ -59,12 +76,24 @@ def open_table(data: Any, arrays: Mapping[str, Any]) -> Table:
 
 
 def collect(frame: Frame) -> pl.DataFrame:
-    if isinstance(frame, nw.LazyFrame):
-        try:
-            frame = frame.collect(backend="polars")
-        except (pl.exceptions.ComputeError, nw.exceptions.ComputeError, OSError) as error:
-            raise InputError(f"Cannot read the data: {error}") from error
-    return frame.to_polars()
+    with _reading():
+        eager = frame.collect(backend="polars") if isinstance(frame, nw.LazyFrame) else frame
+    return eager.to_polars()
+
+
+def batches_of(query: pl.LazyFrame, rows: int) -> Iterator[pl.DataFrame]:
+    """At least one, so that even no rows have their columns."""
+    yield query.clear().collect()
+    with _reading():
+        yield from query.collect_batches(chunk_size=rows)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.ComputeError, nw.exceptions.ComputeError, OSError) as error:
+        raise InputError(f"Cannot read the data: {error}") from error
 
 
 def split_columns(values: Any, name: str) -> tuple[dict[str, Any], bool]:
@@ -91,7 +120,8 @@ class _FileTable(Table):
         from vlmetrics.data import files
 
         self.file = file
-        self._table = files.open_table(file)
+        with progress(f"Reading {os.fspath(file.path)}"):
+            self._table = files.open_table(file)
         self.columns, self.notes = self._table.columns, self._table.notes
 
     def _select(self, labels: Sequence[str], numbers: Sequence[str]) -> Frame:
@@ -102,6 +132,12 @@ class _LazyTable(Table):
     def __init__(self, data: Any) -> None:
         self._frame: nw.LazyFrame[Any] = nw.from_native(data).lazy()
         self.columns = self._frame.collect_schema().names()
+        if self._frame.implementation.is_spark_like():
+            self._frame = nw.from_native(data.toDF(*map(self.loaded_name, self.columns)))
+
+    def loaded_name(self, column: str) -> str:
+        is_spark = self._frame.implementation.is_spark_like()
+        return column.translate(_SPARK_LOOKALIKES) if is_spark else column
 
     def _select(self, labels: Sequence[str], numbers: Sequence[str]) -> Frame:
         return self._frame.select(*labels, *numbers)

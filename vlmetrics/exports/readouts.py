@@ -32,7 +32,7 @@ def name_readouts(document: Json, found: Readouts) -> Json:
 
 
 def read_values(document: Json, readouts: Readouts) -> list[dict[str, Any]]:
-    layers = []
+    layers: list[Json] = []
     shared = len(document.get("transform", ()))
     for view, transforms in descend(document):
         if view.get("name") in readouts:
@@ -41,9 +41,10 @@ def read_values(document: Json, readouts: Readouts) -> list[dict[str, Any]]:
             layers.append(
                 {**exposed, "transform": [*transforms[shared:], *extra, *exposed["transform"]]}
             )
-    top = {key: document[key] for key in ("data", "params", "transform") if key in document}
-    rows = [_tidied(row) for row in read_probes({**top, "layer": layers})] if layers else []
-    return _sorted(rows)
+    top: Json = {key: document[key] for key in ("data", "params", "transform") if key in document}
+    rows = _sorted(list(map(_tidied, read_probes({**top, "layer": layers})))) if layers else []
+    # A page can show one number in several of its plots.
+    return list({tuple(row.items()): row for row in rows}.values())
 
 
 def _tidied(row: Json) -> Json:

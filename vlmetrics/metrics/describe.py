@@ -77,6 +77,12 @@ def formula_text(metric: Metric) -> str:
 _ONE_LESS_EPSILON: dict[Expr, Expr] = {Literal(1 - 2.0**-52): 1 - Field("eps")}
 
 
+def names_text(metric: Metric) -> list[str]:
+    """The name with its parameters, and then the other names."""
+    parameters = ", ".join(f"{name}={value}" for name, value in metric.parameters.items())
+    return [metric.name + f"({parameters})" * bool(parameters), *metric.aliases]
+
+
 def reasons(metric: Metric) -> list[str]:
     """Every reason that the metric can give for having no value."""
     leaves = walk([lift(metric.undefined)], stop=lambda expr: isinstance(expr, Field))

@@ -115,6 +115,7 @@ detection_prevalence = Metric(
     "detection_prevalence",
     proportion(tp + fp, tp + fp + fn + tn),
     title="Detection prevalence",
+    direction="none",
     range=_UNIT,
 )
 

@@ -13,7 +13,7 @@ from vlmetrics.errors import InputError
 from vlmetrics.metrics import confusion, curves
 from vlmetrics.metrics.metric import Family, Metric
 from vlmetrics.metrics.readings import Reading, read, settle_average
-from vlmetrics.metrics.scoring import Scoring
+from vlmetrics.metrics.scoring import Scoring, Slider
 from vlmetrics.vega.derived import Total, outer_totals, renamer
 from vlmetrics.vega.expr import Expr, Field, array, member, record, substitute
 from vlmetrics.vega.reduction import Reduction
@@ -29,8 +29,9 @@ class Branch:
 
     reduction: Reduction
     transforms: list[Json]
-    per_class: bool = False
-    compares_slices: bool = False
+    per_class: bool
+    compares_slices: bool
+    follows_slider: bool
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,8 @@ def _branch(
         *repeat({"reading": table}),
         *(calculate(name, member(Field("reading"), name)) for name in columns),
     ]
-    return Branch(reduction, transforms, route.per_class, route.compares_slices)
+    follows_slider = route.family is Family.LABELS and isinstance(scoring.threshold, Slider)
+    return Branch(reduction, transforms, route.per_class, route.compares_slices, follows_slider)
 
 
 def _totals_by_stage(table: Expr, stages: int) -> list[tuple[Total, ...]]:

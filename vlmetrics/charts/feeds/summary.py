@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from itertools import combinations
 
-import polars as pl
-
 from vlmetrics.charts.feeds.feed import ROW_COUNTS, Feed
-from vlmetrics.data.records import check_size, to_records
 from vlmetrics.data.rows import Rows
 from vlmetrics.data.source import Source
-from vlmetrics.data.summary import CLASS_FIELDS, summarise
+from vlmetrics.data.summary import CLASS_FIELDS, Summary
 from vlmetrics.vega.derived import Measure
 from vlmetrics.vega.expr import Expr, Field, chain, where
 from vlmetrics.vega.keys import ALL, key_of
@@ -30,20 +27,14 @@ class SummaryFeed(Feed):
 
     def __init__(self, source: Source, rows: Rows) -> None:
         super().__init__(source, rows.roles, rows.classes, rows)
-        self._rows = rows
-        self._names: dict[object, str] = {}
-        self._parts: dict[str, pl.DataFrame] = {}
+        self.summary = Summary(rows)
         if rows.roles.filters:
             # With each choice as its own group, Vega starts afresh and never adjusts a sum.
             self.groups += ("selection",)
 
-    @property
-    def record_count(self) -> int:
-        return sum(map(len, self._parts.values()))
-
     def reduce(self, reduction: Reduction, margin: str | None = None) -> list[Json]:
         name = self._run(reduction, margin)
-        labelled = self._parts[name].columns if self.roles.classes else ()
+        labelled = self.summary.fields(name) if self.roles.classes else ()
         return [
             keep(_part.eq(name)),
             *(
@@ -68,11 +59,6 @@ class SummaryFeed(Feed):
         ]
 
     def root(self) -> Json:
-        size, records = 0.0, []
-        for table in self._parts.values():
-            size = check_size(table, len(table), size)
-        for table in self._parts.values():
-            records += to_records(table, sparse=True)
         keys = [
             calculate(name, where(Field(name), key_of(Field(name)), ALL))
             for name in self.roles.groups
@@ -80,6 +66,7 @@ class SummaryFeed(Feed):
         if self.choices:
             chosen = chain("+", (key_of(Field(name) | "") for name in self.choices))
             keys.append(calculate("selection", chosen))
+        records = self.summary.records()
         return {"data": {"values": records}, "transform": [*keys, *self._numbering()]}
 
     @property
@@ -91,22 +78,13 @@ class SummaryFeed(Feed):
         return tuple(group for group in self.groups if group != "selection")
 
     def _run(self, reduction: Reduction, margin: str | None) -> str:
-        """The name of the part that holds the reduction, which is computed once."""
+        """The name of the part that holds the reduction."""
         groups = self._stored_groups
-        groupings = dict.fromkeys([groups, tuple(group for group in groups if group != margin)])
-        request = (reduction, *groupings)
-        if request not in self._names:
-            frame = self._rows.weighted if reduction is ROW_COUNTS else self._rows.usable
-            tables = [
-                summarise(self._rows, frame, reduction, (*chosen, *grouping))
-                for size in range(len(self.choices) + 1)
-                for chosen in combinations(self.choices, size)
-                for grouping in groupings
-            ]
-            earlier = sum(name.partition(" ")[0] == reduction.name for name in self._parts)
-            name = self._names[request] = (
-                f"{reduction.name} {earlier + 1}" if earlier else reduction.name
-            )
-            table = pl.concat(tables, how="diagonal_relaxed")
-            self._parts[name] = table.select(pl.lit(name).alias("part"), pl.all())
-        return self._names[request]
+        margins = dict.fromkeys([groups, tuple(group for group in groups if group != margin)])
+        groupings = [
+            (*chosen, *grouping)
+            for size in range(len(self.choices) + 1)
+            for chosen in combinations(self.choices, size)
+            for grouping in margins
+        ]
+        return self.summary.add(reduction, groupings, every_row=reduction is ROW_COUNTS)

@@ -9,9 +9,20 @@ from vlmetrics.charts.parts.marks import layer, readout, tooltip
 from vlmetrics.charts.parts.text import count, number, slice_name
 from vlmetrics.metrics.measure import Branch
 from vlmetrics.vega.derived import Named, Total
-from vlmetrics.vega.expr import Expr, Field, Operand, formatted, is_finite, member, op, sqrt, where
+from vlmetrics.vega.expr import (
+    Expr,
+    Field,
+    Operand,
+    Param,
+    formatted,
+    is_finite,
+    member,
+    op,
+    sqrt,
+    where,
+)
 from vlmetrics.vega.keys import ALL, text_of
-from vlmetrics.vega.transforms import Json
+from vlmetrics.vega.transforms import Json, calculate
 
 value, low, high = Field("value"), Field("low"), Field("high")
 label, average = Field("label"), Field("average")
@@ -22,6 +33,7 @@ title, index, sign, note, support, _counts, _format = (
 VALUE_FIELDS = ("metric", "value", "average", "label", "low", "high")
 ONE_READING = (Field("metric"), Named("which", average + ":" + label))
 """Narrows a total to the rows of one metric, as taken for one class or average."""
+AT_THRESHOLD = calculate("threshold", Param("threshold"))
 
 
 def shown(amount: Expr = value) -> Expr:

@@ -111,7 +111,7 @@ def _page(
 
     counts, size = folds.fold_counts()
     lost = Total("lost", where(subset.eq("test"), Field("failed"), 0))
-    line = [size + remark(lost, "failed"), "lines: means", "bands: ± SD"]
+    line: list[Operand] = [size + remark(lost, "failed"), "lines: means", "bands: ± SD"]
     line += ["ring: best validation score"] * (not by_size)
     plot = subtitled(plot, (), [*counts, lost], line)
     return results_page(title, [plot], curves.records, options, curves.notes, transforms)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from vlmetrics.charts.parts import text
 from vlmetrics.classes import natural_order
 from vlmetrics.data.selection.scorers import Scorer
+from vlmetrics.errors import InputError
+from vlmetrics.metrics.catalog import metric
 from vlmetrics.vega.derived import Named, Total
 from vlmetrics.vega.expr import (
     Expr,
@@ -22,6 +25,19 @@ from vlmetrics.vega.expr import (
 )
 from vlmetrics.vega.keys import key_of
 from vlmetrics.vega.transforms import Json, calculate
+
+_QUALIFIED = re.compile(r"(.+?)((?:_(?:ovr|ovo|macro|micro|weighted|samples))*)", re.DOTALL)
+
+
+def heading(scorer: Scorer) -> str:
+    match = _QUALIFIED.fullmatch(scorer.measures)
+    base, qualifiers = match.groups() if match else (scorer.measures, "")
+    try:
+        title = metric(base).title
+    except InputError:
+        title = base[:1].upper() + base[1:].replace("_", " ")
+    title += f" ({qualifiers[1:].replace('_', ', ')})" if qualifiers else ""
+    return title + ", lower is better" * scorer.negated
 
 
 def models_in(records: Sequence[Json]) -> list[str]:

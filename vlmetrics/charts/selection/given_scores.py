@@ -36,7 +36,7 @@ def given_scores(scores: FoldScores, options: Mapping[str, Any]) -> Spec:
     mean, spread, failed = folds.summary(value)
     train_mean = folds.summary(folds.score_in("train_score"), "train_")[0]
     place, name = folds.model_place(models), text_of(Field("model"))
-    title = pick(index, [each.heading for each in scorers])
+    title = pick(index, [folds.heading(each) for each in scorers])
     row = row_in_section(formatted(place, "04d"), text.shortened(name, 40) if models else title)
     transforms = [
         *folds.as_keys(models),
@@ -60,7 +60,7 @@ def given_scores(scores: FoldScores, options: Mapping[str, Any]) -> Spec:
 
     counts, size = folds.fold_counts()
     missing = Total("missing", where(is_finite(Field("value")), 0, 1))
-    line = [size + remark(missing, "failed"), "dots: folds", "bars: mean ± SD"]
+    line: list[Operand] = [size + remark(missing, "failed"), "dots: folds", "bars: mean ± SD"]
     plot = subtitled(plot, (), [*counts, missing], line)
     return results_page(
         "Cross-validation scores", [plot], scores.records, options, scores.notes, transforms

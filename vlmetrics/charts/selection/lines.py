@@ -11,7 +11,7 @@ from itertools import pairwise
 from vlmetrics.charts.parts import theme
 from vlmetrics.charts.parts.marks import AXIS_VALUE, axis_labels, layer, linear, mark, tooltip
 from vlmetrics.charts.parts.plot import Plot
-from vlmetrics.charts.selection.folds import shown
+from vlmetrics.charts.selection.folds import heading, shown
 from vlmetrics.charts.selection.strip import fitted_axis, place_on
 from vlmetrics.classes import is_number
 from vlmetrics.data.selection.parameters import Parameter
@@ -155,7 +155,7 @@ def lines(
         tooltip=hover,
     )
     views = [
-        axis.guide("y", scorer.heading, (), settings.ends),
+        axis.guide("y", heading(scorer), (), settings.ends),
         layer(drawn, [keep(is_finite(mean))]),
     ]
     return Plot(

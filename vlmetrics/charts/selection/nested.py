@@ -65,7 +65,7 @@ def nested_cv(
         _plot(nested, bool(models)),
         (),
         [*counts, lost],
-        [nested.scorer.heading, size + remark(lost, "failed")],
+        [folds.heading(nested.scorer), size + remark(lost, "failed")],
         ["hollow: the inner search's best score", "filled: its score on the outer fold"],
     )
     title = "Nested cross-validation"

@@ -82,7 +82,7 @@ def _line(search: Search, scorer: Scorer) -> Plot:
     [parameter] = search.parameters
     plot = lines(
         Settings(parameter, parameter.name),
-        [Line(scorer.title, theme.PALETTE[0])],
+        [Line(scorer.name, theme.PALETTE[0])],
         scorer,
         ranks.details(scorer),
         ringed=is_best,
@@ -106,7 +106,7 @@ def _summarised(plot: Plot, search: Search, scorer: Scorer, key: str) -> Plot:
         plot,
         [row_number("standing", (), "rank", "candidate")],
         [best, candidates, winners, failures],
-        [scorer.heading, size + remark(failures, "failed")],
+        [folds.heading(scorer), size + remark(failures, "failed")],
         [where(winners > 0, "best: " + best + ties, "no best: each candidate had a failed fit")],
         [key],
     )

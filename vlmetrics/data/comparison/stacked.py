@@ -21,10 +21,12 @@ class PairedTable(Table):
     def __init__(
         self, table: Table, roles: Roles, ids: Sequence[str], outputs: Sequence[str]
     ) -> None:
-        self.file, self._ids, model = table.file, ids, roles.groups["model"]
+        self.file, self._table = table.file, table
         numbers = list(dict.fromkeys([*roles.numbers.values(), *filter(None, [roles.weight])]))
         used = dict.fromkeys([*ids, *roles.columns.values()])
         frame = table.load([column for column in used if column not in numbers], numbers)
+        self._ids = ids = [*map(self.loaded_name, ids)]
+        model = self.loaded_name(roles.groups["model"])
         frame = frame.with_columns(levels.comparable(frame, model))
         spellings = levels.spellings(frame, model)
         self.models = natural_order({name for name in spellings.values() if name})
@@ -36,20 +38,24 @@ class PairedTable(Table):
         self.outputs = {
             column: {name: f"{column} of {name}" for name in self.models} for column in outputs
         }
-        self._shared = [column for column in used if column not in (*ids, model, *outputs)]
-
+        taken = (*ids, model, *map(self.loaded_name, outputs))
+        self._shared = [column for column in map(self.loaded_name, used) if column not in taken]
         parts = []
         for name in self.models:
             own = frame.filter(
                 nw.col(model).is_in([raw for raw, text in spellings.items() if text == name])
             )
-            parts.append(own.drop(model).rename({c: self.outputs[c][name] for c in outputs}))
+            names = {self.loaded_name(c): self.loaded_name(self.outputs[c][name]) for c in outputs}
+            parts.append(own.drop(model).rename(names))
             self._check_ids(parts[-1], name)
         joined = parts[0]
         for name, part in zip(self.models[1:], parts[1:], strict=True):
             joined = self._joined(joined, part, name)
         self._frame = joined.sort(ids) if isinstance(joined, nw.DataFrame) else joined
-        self.columns = joined.collect_schema().names()
+        self.columns = [*used, *(each for own in self.outputs.values() for each in own.values())]
+
+    def loaded_name(self, column: str) -> str:
+        return self._table.loaded_name(column)
 
     def _select(self, labels: Sequence[str], numbers: Sequence[str]) -> Frame:
         return self._frame.select(*labels, *numbers)

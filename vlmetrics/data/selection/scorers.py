@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from vlmetrics.errors import InputError, unknown
-from vlmetrics.metrics.catalog import metric
 
 UNNAMED = "score"
-_QUALIFIED = re.compile(r"(.+?)((?:_(?:ovr|ovo|macro|micro|weighted|samples))*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -19,12 +16,9 @@ class Scorer:
     key: str
     """What follows `test_` in scikit-learn's results."""
     name: str
-    title: str
+    measures: str
+    """The metric's name, without `neg_`."""
     negated: bool
-
-    @property
-    def heading(self) -> str:
-        return self.title + ", lower is better" * self.negated
 
 
 def chosen_scorers(keys: Sequence[str], scoring: Any = None, metrics: Any = None) -> list[Scorer]:
@@ -60,14 +54,4 @@ def _scorer(key: str, scoring: Any) -> Scorer:
     # make_scorer(greater_is_better=False) tells of its sign in no public way.
     negated = spelled.startswith("neg_") or getattr(scoring, "_sign", 1) == -1
     name = spelled if key == UNNAMED else key
-    return Scorer(key, name, _title(spelled.removeprefix("neg_")), negated)
-
-
-def _title(name: str) -> str:
-    match = _QUALIFIED.fullmatch(name)
-    base, qualifiers = match.groups() if match else (name, "")
-    try:
-        title = metric(base).title
-    except InputError:
-        title = base[:1].upper() + base[1:].replace("_", " ")
-    return title + (f" ({qualifiers[1:].replace('_', ', ')})" if qualifiers else "")
+    return Scorer(key, name, spelled.removeprefix("neg_"), negated)
