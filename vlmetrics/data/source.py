@@ -138,7 +138,7 @@ class Source:
             numbered = {f"score_{index}": column for index, column in enumerate(columns)}
             scores = numbered if len(columns) > 1 else {"score": columns[0]}
         groups = {role: self.columns(role, guess=role == "model") for role in GROUPS}
-        return Roles(
+        roles = Roles(
             classes={} if Needs.NUMBERS in needs else outcomes,
             numbers=outcomes if Needs.NUMBERS in needs else scores,
             groups={role: columns[0] for role, columns in groups.items() if columns},
@@ -148,6 +148,9 @@ class Source:
             if Needs.ORDER in needs
             else None,
         )
+        if "__proto__" in roles.columns.values():
+            raise InputError("Vega cannot read a column called '__proto__'. Rename it.")
+        return roles
 
     @property
     def filters(self) -> list[str]:

@@ -120,7 +120,7 @@ def lines(
     ]
     transforms = [
         calculate("along", settings.place(Field("setting"))),
-        calculate("tint", Field("series")),
+        calculate("tint", Field("series") + len(series)),
         *derive(places),
     ]
     point = {"x": "along", "y": "centre_place"}
@@ -132,8 +132,9 @@ def lines(
         legend = {"title": None, "labelExpr": names, "labelLimit": 0, "symbolType": "stroke"}
         legend |= {"symbolSize": 300, "symbolStrokeWidth": 2.5}
     stroke = {"stroke": {**colors, "legend": legend}, "strokeDash": {**dashes, "legend": legend}}
-    # On the same field, Vega-Lite would merge this channel into the legend.
-    fill = {"fill": {**colors, "field": "tint", "legend": None}}
+    # With the same field or domain, Vega-Lite would merge this hidden legend into the other.
+    tints = _by_series([line.color for line in series], "tint", first=len(series))
+    fill = {"fill": {**tints, "legend": None}}
     band = {"x": "along", "y": {"field": "band_low", "stack": None}, "y2": "band_high", **fill}
     hover = tooltip(details)
     size = 40 if len(settings.parameter.levels) <= 30 else 12
@@ -163,6 +164,6 @@ def lines(
     )
 
 
-def _by_series(looks: Sequence[object]) -> Json:
-    scale = {"domain": list(range(len(looks))), "range": list(looks)}
-    return {"field": "series", "type": "nominal", "scale": scale}
+def _by_series(looks: Sequence[object], field: str = "series", first: int = 0) -> Json:
+    scale = {"domain": list(range(first, first + len(looks))), "range": list(looks)}
+    return {"field": field, "type": "nominal", "scale": scale}

@@ -44,8 +44,7 @@ class Spark(Sql):
             *(name for name in totals.columns if name not in keys), strict=False
         )
         if keys:
-            # From an inner join Spark would infer filters, which grow with each formula they pass.
-            return replace(self, frame=frame.join(self._sent(totals), list(keys), how="left"))
+            return replace(self, frame=_opaque(frame, keys).join(self._sent(totals), list(keys)))
         values = (
             nw.lit(each[0] if len(each) else None, nw.Float64).alias(each.name) for each in totals
         )
@@ -60,7 +59,8 @@ class Spark(Sql):
         ranges = min(max(self.count // _ROWS_IN_A_RANGE, _FEWEST_RANGES), _MOST_RANGES)
         shares = [place / ranges for place in range(1, ranges)]
         edges = self.frame.to_native().approxQuantile(order, shares, 0.1 / ranges)
-        return self.derive(RANGE, _range_of(nw.col(order), sorted(set(edges)), 0))
+        ranged = self.derive(RANGE, _range_of(nw.col(order), sorted(set(edges)), 0))
+        return replace(self, frame=_opaque(ranged.frame, [RANGE]))
 
     def _lagged(self, step: Pass, measure: Measure) -> Self:
         """Numbers the rows, and joins each to the one so many places before it."""
@@ -72,6 +72,15 @@ class Spark(Sql):
         earlier = earlier.with_columns(place=nw.col("place") + measure.lag)
         joined = frame.join(earlier, on=[*step.partition, "place"], how="left")
         return replace(self, frame=joined.drop("one", "place"))
+
+
+def _opaque(frame: Any, keys: Sequence[str]) -> Any:
+    """Hides how join keys were derived. Spark would inline every step, at exponential cost."""
+    native = frame.to_native()
+    for key in keys:
+        others = (f"`{name}`" for name in native.columns if name != key)
+        native = native.selectExpr(*others, f"explode(array(`{key}`)) as `{key}`")
+    return nw.from_native(native)
 
 
 def _range_of(value: nw.Expr, edges: Sequence[float], first: int) -> nw.Expr:

@@ -45,7 +45,7 @@ def read_parameters(columns: Columns) -> list[Parameter]:
     if settings and all(isinstance(each, Mapping) for each in settings):
         return from_dicts(settings)
     found = []
-    for column in (name for name in columns.names if name.startswith(_PREFIX)):
+    for column in sorted(name for name in columns.names if name.startswith(_PREFIX)):
         name, cells = column.removeprefix(_PREFIX), columns.cells(column)
         # A saved None and a parameter of another grid are both blank. Only `params` can tell.
         for row, text in enumerate(settings[: len(cells)]):
