@@ -1,9 +1,16 @@
 """Times work and prints the results as Markdown tables."""
 
+import shutil
 import statistics
 import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 
+import numpy as np
+
+COMMAND = shutil.which("vlmetrics", path=Path(sys.executable).parent)
 REPEATS = 5
 PATIENCE = 6
 """Seconds after which one piece of work is not repeated further."""
@@ -47,3 +54,12 @@ def against(work, ours, theirs, target):
 
 def within(work, ours, most):
     return work, ours, f"{most}" + " (missed)" * (ours > most)
+
+
+def run_sections(*sections):
+    """Those that the command line names, or all of them, on a fresh seed."""
+    by_name, seed = {section.__name__: section for section in sections}, np.random.SeedSequence()
+    print(f"Seed {seed.entropy}")
+    with tempfile.TemporaryDirectory() as temporary:
+        for name in sys.argv[1:] or by_name:
+            by_name[name](np.random.default_rng(seed), Path(temporary))

@@ -1,23 +1,20 @@
 """Times vlmetrics beside its peers: python -m benchmarks.run [SECTION ...]"""
 
 import itertools
-import shutil
 import statistics
 import sys
-import tempfile
 from functools import partial
-from pathlib import Path
-
-import numpy as np
 
 import vlmetrics as vm
 from benchmarks import peers, shapes
 from benchmarks.clock import (
+    COMMAND,
     against,
     median_of,
     milliseconds,
     print_table,
     process_milliseconds,
+    run_sections,
     within,
 )
 from tests.browser import Browser
@@ -25,7 +22,6 @@ from tests.engines import Engines
 
 SIZES = (1_000, 100_000, 1_000_000)
 MILLION = SIZES[-1]
-COMMAND = shutil.which("vlmetrics", path=Path(sys.executable).parent)
 VERSUS = ("Work", "vlmetrics, ms", "Peer, ms", "Speed-up", "Target")
 
 # Dispatches the event that a reader's move would, and waits until the page is laid out again.
@@ -175,39 +171,6 @@ def latency(rng, folder):
 
 
 def charts(rng, folder):
-    def grouped(**counts):
-        return lambda rng, size: shapes.with_groups(rng, shapes.scores(rng, size), **counts)
-
-    cases = [
-        ("class_metrics", "2 classes", partial(shapes.labels, classes=2), {}),
-        (
-            "classification_report",
-            "20 text classes",
-            partial(shapes.labels, classes=20, text=True),
-            {},
-        ),
-        ("confusion_matrix", "1,000 classes", partial(shapes.labels, classes=1_000), {}),
-        ("metric_table", "200 slices", grouped(region=200), {"by": ["region"]}),
-        *(
-            (name, "", shapes.scores, {})
-            for name in (
-                "roc_curve",
-                "pr_curve",
-                "det_curve",
-                "gain_curve",
-                "lift_curve",
-                "calibration_curve",
-                "decision_curve",
-                "threshold_explorer",
-            )
-        ),
-        ("prediction_error", "", shapes.numbers, {}),
-        ("residuals", "", shapes.numbers, {}),
-        ("cv_scores", "5 folds", grouped(fold=5), {}),
-        ("compare_models", "", shapes.two_models, {"score": ["score", "rival"]}),
-        ("report", "3 models", grouped(model=3), {}),
-    ]
-
     def times(engines, name, frame, keywords):
         chart, path = getattr(vm, name), folder / "rows.parquet"
         frame.to_parquet(path)
@@ -224,7 +187,7 @@ def charts(rng, folder):
         )
 
     def rows(engines):
-        for name, shape, make, keywords in cases:
+        for name, shape, make, keywords in shapes.CHARTS:
             by_size = [times(engines, name, make(rng, size), keywords) for size in SIZES]
             cells = (" / ".join(f"{ms:,.0f}" for ms in each) for each in zip(*by_size, strict=True))
             yield (f"`{name}`" + f", {shape}" * bool(shape), *cells)
@@ -234,11 +197,5 @@ def charts(rng, folder):
         print_table("Every chart, in ms at 1,000 / 100,000 / 1,000,000 rows", header, rows(engines))
 
 
-SECTIONS = {section.__name__: section for section in (vega, displays, jobs, latency, charts)}
-
 if __name__ == "__main__":
-    seed = np.random.SeedSequence()
-    print(f"Seed {seed.entropy}")
-    with tempfile.TemporaryDirectory() as temporary:
-        for section in sys.argv[1:] or SECTIONS:
-            SECTIONS[section](np.random.default_rng(seed), Path(temporary))
+    run_sections(vega, displays, jobs, latency, charts)

@@ -1,5 +1,7 @@
 """Synthetic predictions in the shapes that the benchmarks use."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -38,3 +40,39 @@ def with_groups(rng, frame, **counts):
         for name, count in counts.items()
     }
     return frame.assign(**columns)
+
+
+def grouped(**counts):
+    return lambda rng, size: with_groups(rng, scores(rng, size), **counts)
+
+
+CHARTS = [
+    ("class_metrics", "2 classes", partial(labels, classes=2), {}),
+    (
+        "classification_report",
+        "20 text classes",
+        partial(labels, classes=20, text=True),
+        {},
+    ),
+    ("confusion_matrix", "1,000 classes", partial(labels, classes=1_000), {}),
+    ("metric_table", "200 slices", grouped(region=200), {"by": ["region"]}),
+    *(
+        (name, "", scores, {})
+        for name in (
+            "roc_curve",
+            "pr_curve",
+            "det_curve",
+            "gain_curve",
+            "lift_curve",
+            "calibration_curve",
+            "decision_curve",
+            "threshold_explorer",
+        )
+    ),
+    ("prediction_error", "", numbers, {}),
+    ("residuals", "", numbers, {}),
+    ("cv_scores", "5 folds", grouped(fold=5), {}),
+    ("compare_models", "", two_models, {"score": ["score", "rival"]}),
+    ("report", "3 models", grouped(model=3), {}),
+]
+"""Every chart that takes rows: its name, the shape's name and maker, and its keywords."""

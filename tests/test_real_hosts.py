@@ -65,7 +65,7 @@ def test_dvc_compares_two_revisions(browser, engines, tmp_path):
         page = browser.open(index, routes=routes)
         assert {line for line in page.texts() if "AUC" in line} == wanted
         # This vega-embed complains of any schema "v5", that of DVC's own templates included.
-        assert [each for each in page.problems if "The input spec uses" not in each] == []
+        assert [each for each in page.problems if " spec uses Vega" not in each] == []
 
 
 APP = """

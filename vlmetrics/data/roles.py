@@ -20,7 +20,7 @@ _CONVENTIONAL = {
     "model": ("model",),
     "fold": ("fold",),
 }
-_CONVENTIONAL_PATTERNS = {"score": ("proba_*", "prob_*")}
+_CONVENTIONAL_PATTERNS = {"score": ("proba_*", "prob_*", "decision_function_*")}
 
 
 class Needs(Flag):

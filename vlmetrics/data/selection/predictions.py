@@ -78,7 +78,7 @@ def _score_method(models: Sequence[Any]) -> str | None:
     ranked = [each for each in models if not hasattr(each, "predict_proba")]
     if not ranked:
         return "proba"
-    return "score" if all(hasattr(each, "decision_function") for each in ranked) else None
+    return "decision_function" if all(hasattr(m, "decision_function") for m in ranked) else None
 
 
 def _score_columns(classes: Sequence[Any], positive: Any, method: str) -> dict[str, int]:
