@@ -19,9 +19,10 @@ from tests.metrics.reading import Chart, assert_close
 from vlmetrics.data import progress, tables
 from vlmetrics.data.runners import streamed
 
-ENGINES = ["pandas", "polars", "lazy", "streamed", "pyarrow", "duckdb", "spark"]
+LAZY = ["streamed", "duckdb", pytest.param("spark", marks=pytest.mark.spark)]
+ENGINES = ["pandas", "polars", "lazy", "pyarrow", *LAZY]
 every_engine = pytest.mark.parametrize("convert", ENGINES, indirect=True)
-every_lazy_engine = pytest.mark.parametrize("convert", ENGINES[3:4] + ENGINES[5:], indirect=True)
+every_lazy_engine = pytest.mark.parametrize("convert", LAZY, indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -31,6 +32,7 @@ def spark(tmp_path_factory):
         pytest.skip("Java is not on PATH")
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     settings = {
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": "2",
@@ -130,6 +132,7 @@ def test_a_tie_in_the_order_of_lazy_rows_is_refused(convert):
         vm.metric_table(convert(frame), metrics=["mase"], order="day")
 
 
+@pytest.mark.spark
 def test_spark_sends_only_summaries_and_keeps_rows_spread(spark, monkeypatch):
     frame = spark.createDataFrame(predictions.binary(4_000, decimals=9).query("model == 'new'"))
     collected, fetch = [], type(frame).toArrow

@@ -137,7 +137,8 @@ def test_label_spelling_does_not_matter(frame, texts):
 def test_weights_change_every_metric_that_is_no_extreme(task):
     frame = samples.with_whole_weights(getattr(samples, task)())
     frame["region"] = frame["method"]
-    frame["weight"] += 5 * (frame["actual"] > frame["predicted"]) + 9 * (frame["actual"] - frame["predicted"] > 3)
+    error = frame["actual"] - frame["predicted"]
+    frame["weight"] += 5 * (error > 0) + 9 * (error > 3)
     weighted, plain = side_by_side(task, frame, frame.assign(weight=1))
     changed = {key[0] for key in plain if weighted[key] != pytest.approx(plain[key], abs=1e-6)}
     extremes = {
