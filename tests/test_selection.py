@@ -106,6 +106,10 @@ def test_splits(cv):
     assert_same(column(rows, "value", metric="groups_on_both_sides"), leaks)
 
 
+def test_splits_without_classes_or_groups():
+    assert [row["value"] for row in vm.cv_splits(ms.KFold(2), X=X[:5]).values()] == [2, 3, 3, 2]
+
+
 SEARCHES = {
     "line": ms.GridSearchCV(TREE, {"max_depth": [1, 2, 3, None]}, cv=10),
     "text": ms.GridSearchCV(SVC(), {"kernel": ["rbf", "linear"], "class_weight": [None, {0: 2}]}),

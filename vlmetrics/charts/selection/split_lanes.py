@@ -71,8 +71,9 @@ class Lanes:
         return round(sum(width + _GAP for width in before) / self.width, 4)
 
     def views(self) -> list[Json]:
-        views = [self._runs(), self._sizes()]
-        return views + [self._balance()] * bool(self.classes) + [self._leaks()] * self.has_groups
+        balance = [self._balance()] if self.classes else []
+        leaks = [self._leaks()] if self.has_groups else []
+        return [self._runs(), self._sizes(), *balance, *leaks]
 
     def _bars(self, rows: Sequence[Json], details: Expr) -> Json:
         """Rectangles from `left` to `right`, coloured by `kind`: a subset, or else a class."""
