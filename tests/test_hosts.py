@@ -342,7 +342,7 @@ class TestSearch:
         frame = pd.DataFrame({"actual": [*"aab", None], "predicted": "a", "w": [2, None, 1.5, 1]})
         lines = texts(engines, shown_in(Kibana, vm.confusion_matrix(Kibana(), weight="w"), frame))
         assert "n = 3.5 · 1 left out for missing values" in lines
-        assert "1 documents left out for missing or negative weights" in lines
+        assert "Documents left out for missing or negative weights: 1" in lines
 
     def test_only_a_page_of_plots_hides_warnings(self):
         assert "hideWarnings" in vm.report(OpenSearch()).to_json()

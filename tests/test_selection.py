@@ -157,6 +157,13 @@ def test_nested_folds():
     assert [row["params"] for row in rows] == [f"C={each.best_params_['C']}" for each in searches]
 
 
+def test_nested_scores_of_two_kinds_are_refused():
+    search = ms.GridSearchCV(Ridge(), {"alpha": [1]}, scoring="neg_mean_squared_error", cv=2)
+    results = ms.cross_validate(search, X, Y, cv=CV, scoring="r2", return_estimator=True)
+    with pytest.raises(vm.InputError, match="the same scoring"):
+        vm.nested_cv(results)
+
+
 def test_learning_and_validation_curves():
     sizes, *by_size = ms.learning_curve(TREE, X, Y, cv=CV, shuffle=True, random_state=0)
     settings = {"param_name": "max_depth", "param_range": [1, 2, 10, None]}

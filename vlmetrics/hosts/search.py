@@ -155,7 +155,7 @@ def _cautions(roles: Roles, step: float | None) -> list[Caution]:
         weights = _at(_bucket, "weight")
         lost = where(_at(weights, "min") < 0, documents, documents - _at(weights, "count"))
         unweighed = Total("unweighed_documents", lost)
-        text = formatted(unweighed, ",") + " documents left out for missing or negative weights"
+        text = "Documents left out for missing or negative weights: " + formatted(unweighed, ",")
         cautions.append(Caution(unweighed > 0, text))
     return cautions
 

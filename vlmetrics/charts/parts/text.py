@@ -25,8 +25,10 @@ def count_range(fewest: Expr, most: Expr) -> Expr:
 
 
 def percent(share: Expr) -> Expr:
-    rounds_away = (share > 0) & (share < 0.0005)
-    return where(rounds_away, "<0.1%", where(is_finite(share), formatted(share, ".1%"), "n/a"))
+    """Only none reads 0.0%, and only all reads 100.0%."""
+    plain = where(is_finite(share), formatted(share, ".1%"), "n/a")
+    nearly_all = (share >= 0.9995) & (share < 1 - 1e-12)
+    return where((share > 0) & (share < 0.0005), "<0.1%", where(nearly_all, ">99.9%", plain))
 
 
 def joined(parts: Iterable[Operand], separator: str = " · ") -> Expr:

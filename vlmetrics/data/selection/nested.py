@@ -78,11 +78,18 @@ def _from_searches(
         return None
     scorer, column = _outer_scorer(columns, fitted, given.get("scoring"))
     inner = as_scores([getattr(each, "best_score_", None) for each in searches], "best_score_")
+    outer = columns.numbers(column)
+    # scikit-learn does not record the outer scoring, but no negated loss is above 0.
+    if scorer.negated and any(score and score > 0 for score in (*inner, *outer)):
+        raise InputError(
+            f"The inner and the outer scores cannot both be {scorer.name}. Give the search and "
+            "cross_validate the same scoring."
+        )
     chosen = from_dicts([getattr(each, "best_params_", {}) for each in searches])
     return scorer, {
         "fold": fold_names(columns, [None] * len(searches)),
         "inner_score": inner,
-        "outer_score": columns.numbers(column),
+        "outer_score": outer,
         "params": _described(chosen, len(searches)),
     }
 
