@@ -8,6 +8,8 @@ from datetime import datetime, timedelta
 from typing import Any, TypeAlias
 
 import narwhals as nw
+import numpy as np
+import polars as pl
 
 from vlmetrics.classes import identity, label_text, looks_continuous
 from vlmetrics.data.file import File
@@ -32,12 +34,17 @@ def comparable(frame: Frame, column: str, unit: str | None = None) -> nw.Expr:
         return values.dt.truncate("1h" if unit == "hour" else "1d")
     if dtype.is_integer() or dtype.is_temporal() or dtype == nw.Boolean:
         return values
+    if dtype == nw.Enum and isinstance(frame, nw.DataFrame) and not unit:
+        return values
     text = values.cast(nw.String)
     return text.str.strip_chars().str.slice(0, 13) if unit else text
 
 
 def spellings(frame: Frame, name: str, most: int = MOST_GROUPS) -> Spellings:
     """All of them, or enough to show that the column has far more than `most`."""
+    if indexed := _indexed(frame, name, most):
+        places, values = indexed
+        return {values[at]: label_text(values[at]) for at in np.flatnonzero(np.bincount(places))}
     column = frame.select(name)
     # The first rows give away a continuous column before all of it is read.
     for part in (column.head(4 * most), column):
@@ -110,8 +117,33 @@ def period(text: str, unit: str, column: str) -> str:
     return starts[unit].isoformat()
 
 
-def recoded(name: str, found: Spellings, codes: Mapping[str, int], missing: int) -> nw.Expr:
+def recoded(
+    frame: Frame, name: str, found: Spellings, codes: Mapping[str, int], missing: int
+) -> Any:
+    """The column's codes, as an expression or a series."""
     known = {value: codes[text] for value, text in found.items() if text is not None}
     if not known:
         return nw.lit(missing, nw.Int32).alias(name)
+    if indexed := _indexed(frame, name, MOST_GROUPS):
+        places, values = indexed
+        lookup = np.array([known.get(value, missing) for value in values], np.int32)
+        return nw.from_native(pl.Series(name, lookup.take(places)), series_only=True)
     return nw.col(name).replace_strict(known, default=missing, return_dtype=nw.Int32).alias(name)
+
+
+def _indexed(frame: Frame, name: str, most: int) -> tuple[Any, list[Any]] | None:
+    """Each row's place in a list of values, where the column holds as much. That spares hashing."""
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    column = frame[name].to_polars()
+    if isinstance(column.dtype, pl.Enum):
+        values = [*column.dtype.categories, None]
+        column = column.to_physical()
+    elif column.dtype.is_integer() and column.count():
+        low, high = (int(str(end)) for end in (column.min(), column.max()))
+        if low < 0 or high > most:
+            return None
+        values = [*range(high + 1), None]
+    else:
+        return None
+    return column.cast(pl.Int64).fill_null(len(values) - 1).to_numpy(), values

@@ -17,6 +17,7 @@ from vlmetrics.data.runners import runner_for
 from vlmetrics.data.tables import collect
 from vlmetrics.errors import InputError
 from vlmetrics.vega.derived import Measure
+from vlmetrics.vega.expr import Literal
 
 MOST_BYTES = 50_000_000
 _SAMPLE = 200
@@ -39,11 +40,10 @@ def counted_records(rows: Rows, count_name: str) -> list[dict[str, Any]]:
         # A row without a weight is left out, and counts once among those that are.
         lost = nw.when(nw.col("weight").is_null()).then(NO_LABEL).otherwise(nw.col("actual"))
         frame = frame.with_columns(actual=lost, weight=nw.col("weight").fill_null(1.0))
-    else:
-        frame = frame.with_columns(weight=nw.lit(1.0))
     with progress(f"Counting {rows.count:,} rows"):
-        counts = runner_for(frame, rows.count).aggregate(keys, [Measure("sum", "weight", "weight")])
-        table = counts.collect().sort(keys)
+        runner = runner_for(frame, rows.count)
+        weighted = runner if rows.roles.weight else runner.derive("weight", Literal(1))
+        table = weighted.aggregate(keys, [Measure("sum", "weight", "weight")]).collect().sort(keys)
     named = _user_table(rows, table.drop("weight")).with_columns(table["weight"].alias(count_name))
     check_size(named, len(named))
     return to_records(named)

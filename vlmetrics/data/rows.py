@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -39,8 +39,6 @@ class Rows:
     def weighted(self) -> Frame:
         """Every row, with a `weight` of 0 and its weight in `left_out` if it lacks a value."""
         given = nw.col("weight").fill_null(1.0) if self.roles.weight else nw.lit(1.0)
-        if self.complete:
-            return self.frame.with_columns(weight=given, left_out=nw.lit(0.0))
         whole = nw.all_horizontal(
             *(nw.col(name) != levels.NO_LABEL for name in self.roles.classes),
             *(~nw.col(name).is_null() for name in self.ranges),
@@ -102,7 +100,7 @@ def load_rows(source: Source, needs: Needs) -> Rows:
         name: classes.known if name in roles.classes else _slices(found[name]) for name in coded
     }
     if coded:
-        frame = frame.with_columns(_codes(name, found[name], texts[name], roles) for name in coded)
+        frame = frame.with_columns(_codes(frame, name, found, texts[name], roles) for name in coded)
     _check_group_count(frame, texts, roles)
     if Needs.ORDER in needs:
         frame = _in_order(frame, roles, facts["count"])
@@ -178,10 +176,16 @@ def _slices(found: levels.Spellings) -> tuple[str, ...]:
     return tuple(natural_order({text or MISSING for text in found.values()}))
 
 
-def _codes(name: str, found: levels.Spellings, texts: tuple[str, ...], roles: Roles) -> nw.Expr:
+def _codes(
+    frame: Frame,
+    name: str,
+    found: Mapping[str, levels.Spellings],
+    texts: Sequence[str],
+    roles: Roles,
+) -> Any:
     codes = {text: code for code, text in enumerate(texts)}
     missing = levels.NO_LABEL if name in roles.classes else codes.get(MISSING, levels.NO_LABEL)
-    return levels.recoded(name, found, codes, missing)
+    return levels.recoded(frame, name, found[name], codes, missing)
 
 
 def _check_group_count(frame: Frame, texts: Mapping[str, tuple[str, ...]], roles: Roles) -> None:

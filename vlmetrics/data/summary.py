@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import Any
 
-import narwhals as nw
 import polars as pl
 
-from vlmetrics.data.frame_printer import to_narwhals
 from vlmetrics.data.progress import progress
 from vlmetrics.data.records import check_size, decoded, to_records
 from vlmetrics.data.rows import Rows
@@ -17,7 +14,7 @@ from vlmetrics.data.runners import runner_for
 from vlmetrics.data.runners.in_memory import InMemory
 from vlmetrics.data.runners.runner import Runner
 from vlmetrics.vega.derived import Named, Step, plan
-from vlmetrics.vega.expr import Expr
+from vlmetrics.vega.expr import Expr, Field, Label, Literal, rewriter
 from vlmetrics.vega.reduction import Reduction, Unpivot
 
 CLASS_FIELDS = ("actual", "predicted", "label")
@@ -42,8 +39,7 @@ class Summary:
         """The name of the part, which is computed once. Only `every_row` includes unusable ones."""
         request = (reduction, *groupings)
         if request not in self._names:
-            frame = self._rows.weighted if every_row else self._rows.usable
-            rows = runner_for(frame, self._rows.count)
+            rows = self._weighted(every_row)
             with progress(f"Summarising {self._rows.count:,} rows, step {len(self._parts) + 1}"):
                 tables = [self._table(rows, reduction, groups) for groups in groupings]
             earlier = sum(name.partition(" ")[0] == reduction.name for name in self._parts)
@@ -66,7 +62,7 @@ class Summary:
         parts, keys = self._reduced(reduction, rows, groups), reduction.grouping(groups)
         if reduction.hull:
             curve = (groups, keys[-1], *reduction.hull)
-            parts = (InMemory(part.thin(*curve).collect()).thin(*curve) for part in parts)
+            parts = (InMemory.of(part.thin(*curve).collect()).thin(*curve) for part in parts)
         table = pl.concat([part.collect() for part in parts], how="vertical_relaxed")
         table = (table.sort(keys) if keys else table).drop(key.name for key in reduction.bins)
         labelled = dict.fromkeys(CLASS_FIELDS if self._rows.roles.classes else (), self._classes)
@@ -93,22 +89,35 @@ class Summary:
         return self._sources[source, groups]
 
     def _unpivoted(self, source: Unpivot, rows: Runner, groups: Groups) -> Iterator[Runner]:
-        def stacked(cases: Sequence[Sequence[Expr]], frame: Any) -> Any:
-            values = ([to_narwhals(value, self._codes) for value in case] for case in cases)
-            frames = [
-                frame.select(*groups, "weight", **dict(zip(source.fields, each, strict=True)))
-                for each in values
-            ]
-            return nw.concat(frames) if frames[1:] else frames[0]
-
         rows = self._stepped(rows, plan((v for case in source.cases for v in case), groups))
-        for cases in ([case] for case in source.cases) if source.scope else [source.cases]:
-            yield rows.reshape(partial(stacked, cases))
+        kept = {name: Field(name) for name in (*groups, "weight")}
+        cases = [
+            {**kept, **dict(zip(source.fields, map(self._plain, case), strict=True))}
+            for case in source.cases
+        ]
+        return map(rows.unpivot, ([case] for case in cases) if source.scope else [cases])
 
     def _stepped(self, rows: Runner, steps: Iterable[Step]) -> Runner:
         for step in steps:
             if isinstance(step, Named):
-                rows = rows.derive(step.name, to_narwhals(step.term, self._codes))
+                rows = rows.derive(step.name, self._plain(step.term))
             else:
                 rows = rows.run_pass(step)
         return rows
+
+    def _plain(self, formula: Expr) -> Expr:
+        """As runners take it: of bare fields, and with each class as its code."""
+
+        def rule(expr: Expr) -> Expr | None:
+            if isinstance(expr, Label):
+                return Literal(self._codes[expr.text])
+            return Field(expr.name) if isinstance(expr, Field) else None
+
+        return rewriter(rule)(formula)
+
+    def _weighted(self, every_row: bool) -> Runner:
+        rows = self._rows
+        if rows.complete and not rows.roles.weight:
+            runner = runner_for(rows.frame, rows.count).derive("weight", Literal(1))
+            return runner.derive("left_out", Literal(0))
+        return runner_for(rows.weighted if every_row else rows.usable, rows.count)

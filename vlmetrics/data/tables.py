@@ -199,7 +199,10 @@ def _series(name: str, values: Any) -> pl.Series:
         else:
             # The one route that needs no pyarrow and takes every pandas type.
             codes, distinct = values.factorize()
-            return _series(name, [*distinct.tolist(), None]).gather(codes)
+            levels = _series(name, [*distinct.tolist(), None])
+            if levels.dtype == pl.String and len(levels) < len(codes) / 100:
+                levels = levels.cast(pl.Enum(levels.drop_nulls().unique(maintain_order=True)))
+            return levels.gather(codes)
     elif hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         return pl.Series(name, values)
     elif hasattr(values, "__array__"):

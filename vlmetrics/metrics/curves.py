@@ -25,7 +25,7 @@ from vlmetrics.vega.reduction import Reduction, Unpivot
 Contrast = Choice["binary", "one_vs_rest", "micro", "hand_till"]
 
 hit = Field("hit")
-class_counts = (Total("pos", weight * hit), Total("neg", weight - weight * hit))
+class_counts = (Total("pos", where(hit, weight, 0)), Total("neg", where(hit, 0, weight)))
 bin_counts = (Total("threshold", threshold, "min"), Total("pos", pos), Total("neg", neg))
 any_fractional = Total("any_fractional", Field("fractional"), "max")
 
@@ -70,6 +70,10 @@ def of_bins(total: Total) -> Total:
     return Total(total.name, Field(f"{total.name}_part"), total.op)
 
 
+TENTHS = (Named("tenth", where(positives > 0, floor(running_tp / positives * -10), 0)),)
+"""Bins for a summary of a curve that is not drawn. They rise with the threshold."""
+
+
 def stretches(count: int, tails: bool = False) -> tuple[Field, ...]:
     """Bins that keep the first and last point of `count` equal stretches of the curve.
 
@@ -88,7 +92,8 @@ def stretches(count: int, tails: bool = False) -> tuple[Field, ...]:
     now = Named("stretch", stretch(running_tp, running_fp))
     entered = now > stretch(running_tp - pos, running_fp - neg)
     points = Total("points", Literal(1))
-    return (Named("step", where(points > 2 * count, 2 * now + where(entered, 0, 1), threshold)),)
+    # Steps rise with the threshold, so that rows sorted by one are sorted by the other.
+    return (Named("step", where(points > 2 * count, where(entered, 1, 0) - 2 * now, threshold)),)
 
 
 def stop_below(score: Expr, exponent: int) -> Named:

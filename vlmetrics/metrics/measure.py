@@ -60,7 +60,7 @@ def measure(
         reading = read(metric, average, scoring, index, intervals)
         routes.setdefault(_route(metric, average), []).append(reading)
     if bins is None:
-        bins = curves.stretches(10) if scoring.summarised else ()
+        bins = curves.TENTHS if scoring.summarised else ()
     return [_branch(route, readings, scoring, groups, bins) for route, readings in routes.items()]
 
 

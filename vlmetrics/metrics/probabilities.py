@@ -126,7 +126,7 @@ def top_k_accuracy(k: int = 2) -> Expr:
 def uniform_bin(score: Expr, bins: int) -> Named:
     """scikit-learn's calibration bins, which are closed on the right, down to the last bit."""
     edge = Named("nearest_edge", floor(score * bins + 0.5))
-    return Named("bin", clamp(where(score <= edge * (1 / bins), edge - 1, edge), 0, bins - 1))
+    return Named("bin", clamp(edge - where(score <= edge * (1 / bins), 1, 0), 0, bins - 1))
 
 
 @declare(
@@ -141,5 +141,5 @@ def expected_calibration_error(bins: int = 10) -> Expr:
     require_whole("bins", bins)
     miss = weight * (confident_hit - confidence)
     bin_miss = Total("bin_miss", miss, within=(uniform_bin(confidence, bins),))
-    gaps = Total("calibration_gaps", where(bin_miss < 0, -miss, miss))
+    gaps = Total("calibration_gaps", miss * (1 - 2 * where(bin_miss < 0, 1, 0)))
     return written(gaps / n, op("bin_sum", abs(op("sum", miss))) / n)

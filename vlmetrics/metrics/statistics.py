@@ -18,6 +18,7 @@ from vlmetrics.vega.expr import (
     Operand,
     floor,
     greatest,
+    is_condition,
     is_finite,
     lift,
     node,
@@ -27,8 +28,6 @@ from vlmetrics.vega.expr import (
     where,
 )
 from vlmetrics.vega.printer import plain_name
-
-_CONDITIONS = ("<", "<=", ">", ">=", "===", "!==", "&&", "||", "!")
 
 
 @node
@@ -154,9 +153,9 @@ def _first_past(field: Field, weight_before: Expr, name: str) -> Total:
 def _field(term: Operand, name: str) -> Field:
     if isinstance(term, Field):
         return term
-    if isinstance(term, Op) and term.name in _CONDITIONS:
+    if is_condition(term):
         # Vega's aggregates and SQL engines do not take a truth value as a number.
-        term = where(term, 1, 0)
+        term = where(lift(term), 1, 0)
     return Named(plain_name(name), lift(term))
 
 

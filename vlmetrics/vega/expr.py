@@ -9,6 +9,7 @@ from typing import TypeAlias, TypeVar
 from typing_extensions import dataclass_transform
 
 Operand: TypeAlias = "Expr | float | str | None"
+_CONDITIONS = ("<", "<=", ">", ">=", "===", "!==", "&&", "||", "!", "isFinite", "isValid")
 _Node = TypeVar("_Node", bound="Expr")
 
 
@@ -213,6 +214,10 @@ def is_finite(value: Operand) -> Expr:
 
 def is_valid(value: Operand) -> Expr:
     return op("isValid", value)
+
+
+def is_condition(expr: Operand) -> bool:
+    return isinstance(expr, Op) and expr.name in _CONDITIONS
 
 
 def formatted(value: Operand, specifier: Operand) -> Expr:

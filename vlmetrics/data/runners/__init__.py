@@ -15,7 +15,7 @@ from vlmetrics.data.tables import Frame
 def runner_for(frame: Frame, count: int) -> Runner:
     """`count` is about how many rows the frame has."""
     if isinstance(frame, nw.DataFrame):
-        return InMemory(frame.to_polars())
+        return InMemory.of(frame.to_polars())
     if frame.implementation.is_polars():
-        return Scan(frame)
+        return Scan(frame.to_native())
     return Spark(frame, count) if frame.implementation.is_spark_like() else Sql(frame, count)

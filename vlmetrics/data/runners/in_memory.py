@@ -1,61 +1,78 @@
-"""Rows that fit in memory.
+"""Rows that fit in memory, as NumPy arrays on the frame's own buffers.
 
-NumPy works on the frame's own buffers. Unlike the frame libraries it adds floats in a fixed order,
-so the same input gives the same bytes.
+Unlike the frame libraries, NumPy adds floats in a fixed order: the same input gives the same bytes.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
-import narwhals as nw
 import numpy as np
 import polars as pl
 
-from vlmetrics.data.runners.sorting import Array, combined_key, in_order
+from vlmetrics.data.runners.array_printer import evaluate
+from vlmetrics.data.runners.groups import Cells, Runs
+from vlmetrics.data.runners.sorting import Array, as_codes, is_sorted, order_by
 from vlmetrics.vega.derived import Measure, Pass
-
-_REDUCERS: dict[str, np.ufunc] = {"sum": np.add, "min": np.fmin, "max": np.fmax}
+from vlmetrics.vega.expr import Expr
 
 
 @dataclass(frozen=True)
 class InMemory:
-    table: pl.DataFrame
+    columns: Mapping[str, Array]
+    """One without dimensions has the same value on every row."""
+    length: int
 
-    def derive(self, name: str, value: nw.Expr) -> InMemory:
-        return self.reshape(lambda frame: frame.with_columns(value.alias(name)))
+    @classmethod
+    def of(cls, table: pl.DataFrame) -> InMemory:
+        numbers = (each if each.dtype.is_numeric() else each.rank("dense") for each in table)
+        return cls({each.name: each.to_numpy() for each in numbers}, len(table))
 
-    def reshape(self, change: Callable[[Any], Any]) -> InMemory:
-        return InMemory(change(nw.from_native(self.table)).to_native())
+    @classmethod
+    def stacked(cls, parts: Sequence[InMemory]) -> InMemory:
+        if len(parts) == 1:
+            return parts[0]
+        names = parts[0].columns
+        columns = {name: np.concatenate([part.whole(name) for part in parts]) for name in names}
+        return cls(columns, sum(part.length for part in parts))
+
+    def derive(self, name: str, value: Expr) -> InMemory:
+        return self._with({name: evaluate(value, self.columns, self.length)})
+
+    def unpivot(self, cases: Sequence[Mapping[str, Expr]]) -> InMemory:
+        tables = (
+            {name: evaluate(value, self.columns, self.length) for name, value in case.items()}
+            for case in cases
+        )
+        return self.stacked([InMemory(columns, self.length) for columns in tables])
 
     def aggregate(self, keys: Sequence[str], measures: Sequence[Measure]) -> InMemory:
-        needed = list(dict.fromkeys([*keys, *(measure.field for measure in measures)]))
-        table, starts = in_order(self.table.select(needed), keys)
-        if len(starts) == len(table):
-            return InMemory(table.select(*keys, **{m.name: m.field for m in measures}))
-        totals = [_series(measure.name, _reduced(table, measure, starts)) for measure in measures]
-        return InMemory(pl.DataFrame([*(table[key].gather(starts) for key in keys), *totals]))
+        rows, groups = self.select([*keys, *(each.field for each in measures)])._grouped(keys)
+        totals = {m.name: groups.total(m.op, rows.columns[m.field]) for m in measures}
+        return InMemory({**dict(zip(keys, groups.keys, strict=True)), **totals}, groups.count)
 
     def run_pass(self, step: Pass) -> InMemory:
-        keys = [*step.partition, *([step.order] if step.order else [])]
-        table, starts = in_order(self.table, keys)
         if step.order is None:
-            columns = [
-                _spread(m.name, _reduced(table, m, starts), starts, len(table))
-                for m in step.measures
-            ]
-        else:
-            edges = [*in_order(table, step.partition)[1], len(table)]
-            columns = [_running(table, m, edges, starts, step.descending) for m in step.measures]
-        return InMemory(table.with_columns(columns))
+            rows, groups = self._grouped(step.partition)
+            totals = {m.name: groups.total(m.op, rows.columns[m.field]) for m in step.measures}
+            return rows._with({name: groups.spread(each) for name, each in totals.items()})
+        keys = [*step.partition, step.order]
+        rows = self.sorted(keys)
+        edges, ties = [*rows._runs(step.partition).starts, rows.length], rows._runs(keys)
+        return rows._with(
+            {
+                each.name: _running(rows.whole(each.field), each, edges, ties, step.descending)
+                for each in step.measures
+            }
+        )
 
     def thin(self, groups: Sequence[str], along: str, x: str, y: str) -> InMemory:
-        table = in_order(self.table, [*groups, along])[0]
-        group = combined_key(table, groups)
-        xs, ys, kept = table[x].to_numpy(), table[y].to_numpy(), np.arange(len(table))
+        rows = self.sorted([*groups, along])
+        runs = rows._runs(groups)
+        group = np.repeat(np.arange(runs.count), runs.sizes)
+        xs, ys, kept = rows.whole(x), rows.whole(y), np.arange(rows.length)
         # Each round halves the points of a usual curve. Any left over only make the summary longer.
         for _ in range(64):
             dx, dy = np.diff(xs), np.diff(ys)
@@ -64,42 +81,56 @@ class InMemory:
                 break
             stay = np.flatnonzero(np.concatenate(([True], ~inside, [True])))
             xs, ys, group, kept = xs[stay], ys[stay], group[stay], kept[stay]
-        return InMemory(table[kept])
+        return rows._taken(kept)
 
     def collect(self) -> pl.DataFrame:
-        return self.table
+        whole = {name: np.ascontiguousarray(self.whole(name), float) for name in self.columns}
+        return pl.DataFrame(whole, nan_to_null=True)
 
+    def select(self, names: Iterable[str]) -> InMemory:
+        return InMemory({name: self.columns[name] for name in names}, self.length)
 
-def _reduced(table: pl.DataFrame, measure: Measure, starts: Array) -> Array:
-    values = table[measure.field].to_numpy().astype(float, copy=False)
-    result: Array = _REDUCERS[measure.op].reduceat(values, starts)
-    return result
+    def sorted(self, keys: Sequence[str]) -> InMemory:
+        columns = list(map(self.whole, keys))
+        return self if is_sorted(columns) else self._taken(order_by(columns))
 
+    def whole(self, name: str) -> Array:
+        column = self.columns[name]
+        return column if column.ndim else np.broadcast_to(column, self.length)
 
-def _series(name: str, values: Array) -> pl.Series:
-    return pl.Series(name, values, nan_to_null=True)
+    def _grouped(self, keys: Sequence[str]) -> tuple[InMemory, Runs | Cells]:
+        columns = list(map(self.whole, keys))
+        if is_sorted(columns):
+            return self, self._runs(keys)
+        if coded := as_codes(columns):
+            return self, Cells(*coded)
+        rows = self._taken(order_by(columns))
+        return rows, rows._runs(keys)
 
+    def _runs(self, keys: Sequence[str]) -> Runs:
+        return Runs(list(map(self.whole, keys)), self.length)
 
-def _spread(name: str, values: Array, starts: Array, length: int) -> pl.Series | pl.Expr:
-    if len(values) == 1:
-        return pl.lit(None if np.isnan(values[0]) else values[0], pl.Float64).alias(name)
-    return _series(name, np.repeat(values, np.diff(starts, append=length)))
+    def _with(self, columns: Mapping[str, Array]) -> InMemory:
+        return InMemory({**self.columns, **columns}, self.length)
+
+    def _taken(self, rows: Array) -> InMemory:
+        columns = {k: each.take(rows) if each.ndim else each for k, each in self.columns.items()}
+        return InMemory(columns, len(rows))
 
 
 def _running(
-    table: pl.DataFrame, measure: Measure, edges: Sequence[int], ties: Array, descending: bool
-) -> pl.Series:
-    values = table[measure.field].to_numpy()
+    values: Array, measure: Measure, edges: Sequence[int], ties: Runs, descending: bool
+) -> Array:
     result = np.empty(len(values))
     direction = -1 if descending else 1
     for start, end in pairwise(edges):
         source, target = values[start:end][::direction], result[start:end][::direction]
-        if measure.op == "lag":
+        if measure.lag:
             target[: measure.lag] = np.nan
             target[measure.lag :] = source[: -measure.lag]
         else:
-            np.cumsum(source, out=target)
-    if measure.op == "sum" and len(ties) < len(values):
-        sizes = np.diff(ties, append=len(values))
-        result = np.repeat(result[ties if descending else ties + sizes - 1], sizes)
-    return _series(measure.name, result)
+            target[:] = source
+            np.cumsum(target, out=target)
+    if measure.lag or ties.count == len(values):
+        return result
+    return ties.spread(result[ties.starts if descending else ties.starts + ties.sizes - 1])

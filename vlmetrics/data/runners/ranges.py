@@ -25,7 +25,7 @@ def offsets(totals: pl.DataFrame, step: Pass) -> pl.DataFrame:
     summed = Pass(
         tuple(Measure("sum", name, name) for name in names), step.partition, RANGE, step.descending
     )
-    table = InMemory(totals).run_pass(summed).run_pass(before).table
+    table = InMemory.of(totals).run_pass(summed).run_pass(before).collect()
     return table.select(
         *step.partition, RANGE, *(pl.col(f"{name}_before").fill_null(0) for name in names)
     )

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
-import narwhals as nw
 import polars as pl
 
 from vlmetrics.vega.derived import Measure, Pass
+from vlmetrics.vega.expr import Expr
 
 
 class Runner(Protocol):
     """Rows, and the steps of a reduction. Each step gives new rows, in any order."""
 
-    def derive(self, name: str, value: nw.Expr) -> Runner: ...
+    def derive(self, name: str, value: Expr) -> Runner: ...
 
-    def reshape(self, change: Callable[[Any], Any]) -> Runner:
-        """`change` takes and gives a narwhals frame, and treats each row by itself."""
+    def unpivot(self, cases: Sequence[Mapping[str, Expr]]) -> Runner:
+        """Each row once for every case, with only that case's fields."""
 
     def aggregate(self, keys: Sequence[str], measures: Sequence[Measure]) -> Runner: ...
 

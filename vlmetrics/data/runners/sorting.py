@@ -1,88 +1,101 @@
-"""Sorts a table in memory by its keys. NumPy does so several times faster than the frames do."""
+"""Puts rows in the order of their keys. NumPy does so several times faster than the frames do."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-import polars as pl
 
 Array: TypeAlias = "np.ndarray[Any, Any]"
+MOST_CODES = 1 << 20
+_GLANCE = 200
+# Scores are often rounded to a few decimals.
+_SCALES = (1, 10, 100, 1_000, 10_000, 100_000)
+_BLOCK = 1 << 15
 
 
-def in_order(table: pl.DataFrame, keys: Sequence[str]) -> tuple[pl.DataFrame, Array]:
-    """The table in ascending order of the keys, and the first row of each distinct key."""
-    if not keys or table.is_empty():
-        return table, np.arange(min(len(table), 1))
-    last = _values(table[keys[-1]])
-    if _as_codes(last) is not None:
-        columns = [combined_key(table, keys)]
+def blocks(length: int) -> Iterator[slice]:
+    """So few rows that every step of the work on them stays in the processor's cache."""
+    return (slice(start, start + _BLOCK) for start in range(0, length, _BLOCK))
+
+
+def is_sorted(keys: Sequence[Array]) -> bool:
+    for end in (_GLANCE, None):
+        tied: Any = True
+        for place, whole in enumerate(keys, 1):
+            key = whole[:end]
+            falls = ~(key[1:] >= key[:-1])
+            if (falls if tied is True else falls & tied).any():
+                return False
+            if place < len(keys):
+                tied = key[1:] == key[:-1] if tied is True else tied & (key[1:] == key[:-1])
+    return True
+
+
+def order_by(keys: Sequence[Array]) -> Array:
+    """A stable order of the rows, by the first key and then by each of the others."""
+    for split in range(len(keys), 0, -1):
+        if coded := as_codes(keys[:split]):
+            first, rest = coded[0], keys[split:]
+            break
     else:
-        columns = [last] if len(keys) == 1 else [combined_key(table, keys[:-1]), last]
-    changes, falls = _compare_neighbours(columns)
-    if falls:
-        order = _argsort(columns[-1])
-        if len(columns) > 1:
-            order = order[_argsort(columns[0][order])]
-        table = table[order]
-        changes, _ = _compare_neighbours([column[order] for column in columns])
-    return table, np.flatnonzero(np.concatenate(([True], changes)))
+        first, rest = keys[0], keys[1:]
+    if not rest:
+        return _argsort(first)
+    order = order_by(rest)
+    return order.take(_argsort(_narrowed(first).take(order)))
 
 
-def _compare_neighbours(columns: Sequence[Array]) -> tuple[Array, bool]:
-    """Where a row's key differs from the one before, and whether any is out of order."""
-    first = columns[0]
-    changes, falls = first[1:] != first[:-1], first[1:] < first[:-1]
-    for column in columns[1:]:
-        falls |= ~changes & (column[1:] < column[:-1])
-        changes |= column[1:] != column[:-1]
-    return changes, bool(falls.any())
+def as_codes(keys: Sequence[Array]) -> tuple[Array, list[Array]] | None:
+    """One integer per row that sorts as the keys do, and each key's levels; if they are so few."""
+    grids, size = [], 1.0
+    for key in keys:
+        glance = key[:: len(key) // _GLANCE + 1]
+        scale = next((s for s in _SCALES if (np.rint(glance * s) / s == glance).all()), None)
+        if scale is None:
+            return None
+        low, high = np.rint(float(key.min()) * scale), np.rint(float(key.max()) * scale)
+        if not (size := size * (high - low + 1)) <= MOST_CODES or max(-low, high) > 2**30:
+            return None
+        grids.append((scale, int(low), int(high) + 1))
+    codes = np.zeros(len(keys[0]), np.intp)
+    for rows in blocks(len(codes)):
+        for place, (key, (scale, low, end)) in enumerate(zip(keys, grids, strict=True)):
+            steps = key[rows]
+            if steps.dtype.kind == "f":
+                steps = np.rint(steps * scale) if scale > 1 else np.rint(steps)
+                if not ((steps / scale if scale > 1 else steps) == key[rows]).all():
+                    return None
+            own = steps.astype(np.intp) - low
+            codes[rows] = codes[rows] * (end - low) + own if place else own
+    return codes, [np.arange(low, end) / scale for scale, low, end in grids]
 
 
-def _values(series: pl.Series) -> Array:
-    return (series if series.dtype.is_numeric() else series.rank("dense")).to_numpy()
-
-
-def _as_codes(values: Array) -> Array | None:
-    """Whole numbers counted from their minimum, if the values are such and close together."""
-    sample = values[:100]
-    if values.dtype.kind == "f" and (sample != np.floor(sample)).any():
-        return None
-    low, high = values.min(), values.max()
-    if not float(high) - float(low) < 2**20:
-        return None
-    shifted = values - low if low else values
-    codes: Array = shifted.astype(np.int32, copy=False)
-    return codes if values.dtype.kind != "f" or np.array_equal(codes, shifted) else None
-
-
-def combined_key(table: pl.DataFrame, keys: Sequence[str]) -> Array:
-    """One integer per row that sorts as the keys do together."""
-    combined: Array = np.zeros(len(table), np.int32)
-    for index, key in enumerate(keys if len(table) else ()):
-        values = _values(table[key])
-        codes = _as_codes(values)
-        if codes is None:
-            codes = np.unique(values, return_inverse=True)[1]
-        if index and combined.max() > 2**30:
-            combined = np.unique(combined, return_inverse=True)[1]
-        combined = combined * np.int64(codes.max() + 1) + codes if index else codes
-    return combined
+def _narrowed(values: Array) -> Array:
+    """NumPy's stable sort is a radix sort for these types."""
+    if values.dtype.kind != "f" and values.min() >= 0 and (most := values.max()) < 2**16:
+        return values.astype(np.uint8 if most < 2**8 else np.uint16, copy=False)
+    return values
 
 
 def _argsort(values: Array) -> Array:
-    """A stable argsort. NumPy's is quick for 16-bit keys and for nearly sorted ones."""
-    if values.dtype.kind != "f" and values.min() >= 0 and values.max() < 2**16:
-        return np.argsort(values.astype(np.uint16), kind="stable")
+    if (narrow := _narrowed(values)).itemsize <= 2:
+        return np.argsort(narrow, kind="stable")
     # Sorting values is far quicker than sorting indexes, so each index rides in its value's
     # lowest bits; a second sort then mends the few neighbours that only those bits told apart.
     mask = (1 << len(values).bit_length()) - 1
-    packed = values.astype(np.float64).view(np.int64)
-    packed ^= (packed >> 63) & (2**63 - 1)
-    packed &= ~mask
+    bits = values.astype(np.float64, copy=False).view(np.int64)
+    packed = bits & ~mask
+    if packed.min() < 0:
+        packed ^= (packed >> 63) & (2**63 - 1) & ~mask
     packed |= np.arange(len(values))
     packed.sort()
+    alike = np.flatnonzero((packed[1:] ^ packed[:-1]).view(np.uint64) <= mask)
     packed &= mask
-    nearly = values[packed]
-    return packed[np.argsort(nearly, kind="stable")] if (nearly[1:] < nearly[:-1]).any() else packed
+    places = slice(None) if len(alike) > len(values) / 8 else np.union1d(alike, alike + 1)
+    rows = packed[places]
+    nearly = values.take(rows)
+    if (nearly[1:] < nearly[:-1]).any():
+        packed[places] = rows[np.argsort(nearly, kind="stable")]
+    return packed

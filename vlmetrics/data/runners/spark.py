@@ -13,6 +13,7 @@ from typing_extensions import Self
 from vlmetrics.data.runners.ranges import RANGE, offsets, with_offsets
 from vlmetrics.data.runners.sql import Sql
 from vlmetrics.vega.derived import Measure, Pass
+from vlmetrics.vega.expr import Expr, Field, Literal, where
 
 _ROWS_IN_A_RANGE = 1_000_000
 _FEWEST_RANGES, _MOST_RANGES = 8, 512
@@ -32,11 +33,11 @@ class Spark(Sql):
         ranged, keys = rows._ranged(step.order), (*step.partition, RANGE)
         before = offsets(ranged.aggregate(keys, sums.measures).collect(), sums)
         within = Sql.run_pass(ranged, replace(sums, partition=keys))
-        return within.reshape(lambda frame: with_offsets(frame, self._sent(before), sums))
+        return replace(self, frame=with_offsets(within.frame, self._sent(before), sums))
 
     def thin(self, groups: Sequence[str], along: str, x: str, y: str) -> Self:
         thinned = Sql.thin(self._ranged(along), (*groups, RANGE), along, x, y)
-        return thinned.reshape(lambda frame: frame.drop(RANGE))
+        return replace(self, frame=thinned.frame.drop(RANGE))
 
     def _joined(self, totals: pl.DataFrame, keys: Sequence[str]) -> Self:
         """The totals are few, and joining their query instead would double the plan each time."""
@@ -59,13 +60,13 @@ class Spark(Sql):
         ranges = min(max(self.count // _ROWS_IN_A_RANGE, _FEWEST_RANGES), _MOST_RANGES)
         shares = [place / ranges for place in range(1, ranges)]
         edges = self.frame.to_native().approxQuantile(order, shares, 0.1 / ranges)
-        ranged = self.derive(RANGE, _range_of(nw.col(order), sorted(set(edges)), 0))
+        ranged = self.derive(RANGE, _range_of(Field(order), sorted(set(edges)), 0))
         return replace(self, frame=_opaque(ranged.frame, [RANGE]))
 
     def _lagged(self, step: Pass, measure: Measure) -> Self:
         """Numbers the rows, and joins each to the one so many places before it."""
         counting = replace(step, measures=(Measure("sum", "one", "place"),))
-        frame = self.derive("one", nw.lit(1.0)).run_pass(counting).frame
+        frame = self.derive("one", Literal(1)).run_pass(counting).frame
         earlier = frame.group_by(*step.partition, "place").agg(
             nw.col(measure.field).max().alias(measure.name)
         )
@@ -83,11 +84,11 @@ def _opaque(frame: Any, keys: Sequence[str]) -> Any:
     return nw.from_native(native)
 
 
-def _range_of(value: nw.Expr, edges: Sequence[float], first: int) -> nw.Expr:
+def _range_of(value: Expr, edges: Sequence[float], first: int) -> Expr:
     """A binary search, written as an expression."""
     if not edges:
-        return nw.lit(first)
+        return Literal(first)
     middle = len(edges) // 2
     below = _range_of(value, edges[:middle], first)
     above = _range_of(value, edges[middle + 1 :], first + middle + 1)
-    return nw.when(value < edges[middle]).then(below).otherwise(above)
+    return where(value < edges[middle], below, above)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,8 +11,10 @@ import narwhals as nw
 import polars as pl
 from typing_extensions import Self
 
+from vlmetrics.data.runners.frame_printer import to_narwhals
 from vlmetrics.data.tables import collect
 from vlmetrics.vega.derived import Measure, Pass
+from vlmetrics.vega.expr import Expr
 
 _FEW_POINTS = 2_000
 
@@ -22,11 +24,12 @@ class Sql:
     frame: nw.LazyFrame[Any]
     count: int
 
-    def derive(self, name: str, value: nw.Expr) -> Self:
-        return self.reshape(lambda frame: frame.with_columns(value.alias(name)))
+    def derive(self, name: str, value: Expr) -> Self:
+        return replace(self, frame=self.frame.with_columns(to_narwhals(value).alias(name)))
 
-    def reshape(self, change: Callable[[Any], Any]) -> Self:
-        return replace(self, frame=change(self.frame))
+    def unpivot(self, cases: Sequence[Mapping[str, Expr]]) -> Self:
+        values = ({name: to_narwhals(value) for name, value in case.items()} for case in cases)
+        return replace(self, frame=nw.concat([self.frame.select(**each) for each in values]))
 
     def aggregate(self, keys: Sequence[str], measures: Sequence[Measure]) -> Self:
         totals = [_total(measure) for measure in measures]

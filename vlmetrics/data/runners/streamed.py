@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
 
 import narwhals as nw
 import polars as pl
@@ -16,37 +15,38 @@ from vlmetrics.data.runners.runner import Runner
 from vlmetrics.data.runners.spill import Stored, in_ranges
 from vlmetrics.data.tables import batches_of
 from vlmetrics.vega.derived import Measure, Pass
+from vlmetrics.vega.expr import Expr, Field, Literal, walk
 
 BATCH_CELLS = 8_000_000
 
 
 @dataclass(frozen=True)
 class Batches:
-    """Tables that are made afresh for each step that reads them all."""
+    """Rows in batches, which are made afresh for each step that reads them all."""
 
-    tables: Callable[[], Iterator[pl.DataFrame]]
+    batches: Callable[[], Iterator[InMemory]]
     ranged_by: str | None = None
-    """The column of which the tables are rising ranges."""
+    """The column of which the batches are rising ranges."""
 
-    def derive(self, name: str, value: nw.Expr) -> Runner:
+    def derive(self, name: str, value: Expr) -> Runner:
         return self._each(lambda rows: rows.derive(name, value), name != self.ranged_by)
 
-    def reshape(self, change: Callable[[Any], Any]) -> Runner:
-        return self._each(lambda rows: rows.reshape(change), still_ranged=False)
+    def unpivot(self, cases: Sequence[Mapping[str, Expr]]) -> Runner:
+        return self._each(lambda rows: rows.unpivot(cases), still_ranged=False)
 
     def aggregate(self, keys: Sequence[str], measures: Sequence[Measure]) -> Runner:
         partial = self._each(lambda rows: rows.aggregate(keys, measures))
         if self.ranged_by in keys:
             return partial
         again = [replace(measure, field=measure.name) for measure in measures]
-        tables = partial.tables()
-        merged = InMemory(next(tables))
-        for table in tables:
-            merged = InMemory(_stacked([merged.table, table])).aggregate(keys, again)
-            if keys and len(merged.table) > _rows_like(table) / 2:
-                ranges = in_ranges(chain([merged.table], tables), keys[-1], _rows_like(table))
-                whole = (InMemory(each).aggregate(keys, again).table for each in ranges)
-                return Batches(Stored(whole), keys[-1])
+        batches = partial.batches()
+        merged = next(batches)
+        size = _batch_rows(len(merged.columns))
+        for rows in batches:
+            merged = InMemory.stacked([merged, rows]).aggregate(keys, again)
+            if keys and merged.length > size / 2:
+                ranges = in_ranges(chain([merged], batches), keys[-1], size)
+                return Batches(Stored(each.aggregate(keys, again) for each in ranges), keys[-1])
         return merged
 
     def run_pass(self, step: Pass) -> Runner:
@@ -54,10 +54,10 @@ class Batches:
             return self._with_totals(step)
         rows = self
         if self.ranged_by != step.order:
-            tables = self.tables()
-            first = next(tables)
-            ranges = in_ranges(chain([first], tables), step.order, _rows_like(first))
-            rows = Batches(Stored(ranges), step.order)
+            batches = self.batches()
+            first = next(batches)
+            size = _batch_rows(len(first.columns))
+            rows = Batches(Stored(in_ranges(chain([first], batches), step.order, size)), step.order)
         lags = replace(step, measures=tuple(each for each in step.measures if each.lag))
         sums = replace(step, measures=tuple(each for each in step.measures if not each.lag))
         rows = rows._with_lags(lags) if lags.measures else rows
@@ -67,40 +67,38 @@ class Batches:
         return self._each(lambda rows: rows.thin(groups, along, x, y))
 
     def collect(self) -> pl.DataFrame:
-        return _stacked(list(self.tables()))
+        return InMemory.stacked(list(self.batches())).collect()
 
     def _each(self, step: Callable[[InMemory], InMemory], still_ranged: bool = True) -> Batches:
-        return Batches(
-            lambda: (step(InMemory(table)).table for table in self.tables()),
-            self.ranged_by if still_ranged else None,
-        )
+        return Batches(lambda: map(step, self.batches()), self.ranged_by if still_ranged else None)
 
     def _with_totals(self, step: Pass) -> Batches:
-        totals, keys = self.aggregate(step.partition, step.measures).collect(), step.partition
-        names = [measure.name for measure in step.measures]
+        keys = step.partition
+        totals = self.aggregate(keys, step.measures).collect()
 
         def joined(rows: InMemory) -> InMemory:
-            table = rows.table.drop(names, strict=False)
-            if keys:
-                return InMemory(table.join(totals, on=keys, how="left", maintain_order="left"))
-            values = (pl.lit(each.first(), pl.Float64).alias(each.name) for each in totals)
-            return InMemory(table.with_columns(values))
+            if not keys:
+                for total in totals:
+                    rows = rows.derive(total.name, Literal(total[0] if len(total) else None))
+                return rows
+            own = rows.select(keys).collect()
+            found = InMemory.of(own.join(totals, keys, "left", maintain_order="left").drop(keys))
+            return InMemory({**rows.columns, **found.columns}, rows.length)
 
         return self._each(joined)
 
     def _with_running_sums(self, step: Pass) -> Batches:
         def numbered() -> Iterator[InMemory]:
-            for place, table in enumerate(self.tables()):
-                yield InMemory(table.with_columns(pl.lit(place).alias(RANGE)))
+            return (rows.derive(RANGE, Literal(at)) for at, rows in enumerate(self.batches()))
 
         keys = (*step.partition, RANGE)
-        totals = _stacked([rows.aggregate(keys, step.measures).table for rows in numbered()])
-        before = nw.from_native(offsets(totals, step))
+        totals = InMemory.stacked([rows.aggregate(keys, step.measures) for rows in numbered()])
+        before = nw.from_native(offsets(totals.collect(), step))
 
-        def summed() -> Iterator[pl.DataFrame]:
+        def summed() -> Iterator[InMemory]:
             for rows in numbered():
-                within = nw.from_native(rows.run_pass(step).table)
-                yield with_offsets(within, before, step).to_native()
+                within = nw.from_native(rows.run_pass(step).collect())
+                yield InMemory.of(with_offsets(within, before, step).to_native())
 
         return Batches(summed, self.ranged_by)
 
@@ -108,33 +106,35 @@ class Batches:
         reach = max(measure.lag for measure in step.measures)
         from_end = pl.int_range(pl.len(), 0, -1).over(step.partition or pl.lit(0))
 
-        def lagged() -> Iterator[pl.DataFrame]:
-            carried: list[pl.DataFrame] = []
-            for table in self.tables():
-                own = table.with_columns(carried=pl.lit(False))
-                rows = InMemory(_stacked([*carried, own])).run_pass(step).table
-                yield rows.filter(~pl.col("carried")).drop("carried")
-                last = rows.filter(from_end <= reach).select(table.columns)
-                carried = [last.with_columns(carried=pl.lit(True))]
+        def lagged() -> Iterator[InMemory]:
+            carried: list[InMemory] = []
+            for rows in self.batches():
+                own = rows.derive("own", Literal(1))
+                table = InMemory.stacked([own, *carried]).run_pass(step).collect()
+                yield InMemory.of(table.filter(own=1).drop("own"))
+                carried = [InMemory.of(table.filter(from_end <= reach)).derive("own", Literal(0))]
 
         return Batches(lagged, self.ranged_by)
 
 
 class Scan(Batches):
-    """The query itself, which goes on choosing its columns until a step needs its rows."""
+    """The query itself, which can still leave the columns of other classes unread."""
 
-    def __init__(self, frame: nw.LazyFrame[Any]) -> None:
-        query: pl.LazyFrame = frame.to_native()
-        super().__init__(lambda: batches_of(query, _rows_like(query)))
-        self._frame = frame
+    def __init__(self, query: pl.LazyFrame) -> None:
+        size = _batch_rows(len(query.collect_schema()))
+        super().__init__(lambda: map(InMemory.of, batches_of(query, size)))
+        self._query = query
 
-    def reshape(self, change: Callable[[Any], Any]) -> Runner:
-        return Scan(change(self._frame))
+    def derive(self, name: str, value: Expr) -> Runner:
+        if isinstance(value, Literal):
+            return Scan(self._query.with_columns(pl.lit(value.value, pl.Float64).alias(name)))
+        return super().derive(name, value)
+
+    def unpivot(self, cases: Sequence[Mapping[str, Expr]]) -> Runner:
+        nodes = walk(value for case in cases for value in case.values())
+        used = [node.name for node in nodes if isinstance(node, Field)]
+        return Batches.unpivot(Scan(self._query.select(used)), cases)
 
 
-def _rows_like(table: pl.DataFrame | pl.LazyFrame) -> int:
-    return max(BATCH_CELLS // max(len(table.collect_schema()), 4), 1)
-
-
-def _stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(tables, how="vertical_relaxed")
+def _batch_rows(columns: int) -> int:
+    return max(BATCH_CELLS // max(columns, 4), 1)
