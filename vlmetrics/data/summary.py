@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -18,6 +21,7 @@ from vlmetrics.vega.expr import Expr, Field, Label, Literal, rewriter
 from vlmetrics.vega.reduction import Reduction, Unpivot
 
 CLASS_FIELDS = ("actual", "predicted", "label")
+_FEW_ROWS, _MOST_THREADS = 50_000, 4
 Groups = tuple[str, ...]
 
 
@@ -41,7 +45,7 @@ class Summary:
         if request not in self._names:
             rows = self._weighted(every_row)
             with progress(f"Summarising {self._rows.count:,} rows, step {len(self._parts) + 1}"):
-                tables = [self._table(rows, reduction, groups) for groups in groupings]
+                tables = self._tables(rows, reduction, groupings)
             earlier = sum(name.partition(" ")[0] == reduction.name for name in self._parts)
             name = self._names[request] = reduction.name + f" {earlier + 1}" * bool(earlier)
             table = pl.concat(tables, how="diagonal_relaxed")
@@ -56,6 +60,16 @@ class Summary:
         for table in self._parts.values():
             size = check_size(table, len(table), size)
         return [row for table in self._parts.values() for row in to_records(table, sparse=True)]
+
+    def _tables(
+        self, rows: Runner, reduction: Reduction, groupings: Sequence[Groups]
+    ) -> list[pl.DataFrame]:
+        table = partial(self._table, rows, reduction)
+        if isinstance(rows, InMemory) and rows.length > _FEW_ROWS and groupings[1:]:
+            # NumPy works on one core, whereas the other engines already use them all.
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+                return list(pool.map(table, groupings))
+        return list(map(table, groupings))
 
     def _table(self, rows: Runner, reduction: Reduction, groups: Groups) -> pl.DataFrame:
         """In a fixed order, and with labels as text."""

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
-import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -63,6 +61,10 @@ class Deneb(Live):
         )
 
     def finish(self, document: Json, delivery: Delivery) -> Json:
+        # Imported here to keep the command's help quick.
+        import hashlib
+        import uuid
+
         roles = delivery.roles
         fields = [
             {"key": key, "name": column[:_LONGEST_FIELD_NAME], **_described(role, roles)}

@@ -41,7 +41,8 @@ class Runs:
             return values
         if not values.ndim:
             return values * self.sizes if op == "sum" else values
-        totals: Array = _REDUCERS[op].reduceat(values, self.starts, dtype=float)
+        with np.errstate(all="ignore"):
+            totals: Array = _REDUCERS[op].reduceat(values, self.starts, dtype=float)
         return totals
 
     def spread(self, totals: Array) -> Array:
@@ -75,7 +76,8 @@ class Cells:
         # Adding up block by block keeps the rounding error of a large group small.
         parts = blocks(len(values)) if self._size < 2**12 else [slice(None)]
         sums = (np.bincount(self._codes[rows], values[rows], self._size) for rows in parts)
-        return sum(sums, totals)[self._used]
+        with np.errstate(all="ignore"):
+            return sum(sums, totals)[self._used]
 
     def spread(self, totals: Array) -> Array:
         by_code = np.empty(self._size)
