@@ -50,3 +50,24 @@ LIMITS = [
 def test_refusal(chart, data, options, message):
     with pytest.raises(vm.InputError, match=message):
         chart(data, **options)
+
+
+def accuracy_of(pair, folder, **reading):
+    (folder / "rows.csv").write_text("actual,predicted\n{},{}\n".format(*pair), encoding="utf-8")
+    spec = vm.metric_table(vm.File(folder / "rows.csv", **reading), metrics=["accuracy"])
+    return spec.values()[0]["value"]
+
+
+@pytest.mark.parametrize(
+    "pair", [("a b", "a\xa0b"), ("caf\xe9", "cafe\u0301"), ("cat", "cat\u200b")], ids=ascii
+)
+def test_labels_in_a_file_that_look_the_same_are_one(pair, tmp_path):
+    assert accuracy_of(pair, tmp_path) == 1
+
+
+@pytest.mark.parametrize("other", ["CAT", "cat.", "\uff43\uff41\uff54"], ids=ascii)
+def test_labels_in_a_file_that_nearly_do_are_ambiguous(other, tmp_path):
+    with pytest.raises(vm.InputError, match="label_case"):
+        accuracy_of(("cat", other), tmp_path)
+    assert accuracy_of(("cat", other), tmp_path, label_case="fold") == 1
+    assert accuracy_of(("cat", other), tmp_path, label_case="keep") == 0

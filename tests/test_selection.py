@@ -148,6 +148,14 @@ def test_the_iris_grid_outlines_its_five_winners():
     assert printed(spec).count('stroke-width="3"') == 5
 
 
+@pytest.mark.parametrize("retype", [str.upper, lambda name: name.replace("_", " ").title()])
+def test_retyped_headers_of_saved_results(retype, tmp_path):
+    results = pd.read_csv(Path(examples.__file__).with_name("cv_results.csv"))
+    results.rename(columns=retype).to_csv(tmp_path / "results.csv", index=False)
+    rows = vm.grid_search(tmp_path / "results.csv").values()
+    assert_same(column(rows, "rank", metric="score"), results["rank_test_score"])
+
+
 def test_nested_folds():
     search = ms.GridSearchCV(SVC(), {"C": [0.1, 10]}, cv=2)
     results = ms.cross_validate(search, X, Y, cv=CV, return_estimator=True)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import narwhals as nw
 import numpy as np
@@ -19,6 +20,7 @@ from vlmetrics.errors import InputError, listing
 MOST_CLASSES = 5_000
 MOST_GROUPS = 10_000
 NO_LABEL = -1
+_INVISIBLE = dict.fromkeys(map(ord, "\0\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"))
 Spellings: TypeAlias = "dict[Any, str | None]"
 """Each distinct value of a column, with the text that it stands for."""
 
@@ -77,23 +79,30 @@ def check_count(count: int, most: int, what: str, remedy: str) -> None:
 def unifier(texts: Iterable[str], file: File | None) -> Callable[[str], str]:
     """Gives all spellings of one label the same text: `true` beside `1`, `Cat` beside `cat`."""
     present = set(texts)
+    same = _alike_in_a_file(present, file) if file else {}
     digits = not present.isdisjoint({"0", "1"})
-    by_case: dict[str, list[str]] = defaultdict(list)
-    for text in sorted(present, reverse=True):
-        by_case[text.casefold()].append(text)
-    clashes = [names for names in by_case.values() if len(names) > 1]
-    if file and clashes and file.label_case is None:
-        raise InputError(
-            f"The labels {listing(clashes[0])} differ only in letter case. Set label_case to "
-            "'fold' to make them one, or to 'keep' to keep them apart."
-        )
-    fold = file is not None and file.label_case == "fold"
+    return lambda text: identity(same.get(text, text)) if digits else same.get(text, text)
 
-    def unified(text: str) -> str:
-        text = by_case.get(text.casefold(), [text])[0] if fold else text
-        return identity(text) if digits else text
 
-    return unified
+def _alike_in_a_file(texts: set[str], file: File) -> dict[str, str]:
+    """Spellings that no reader can tell apart are one. Those that one hardly can are ambiguous."""
+    seen = {text: " ".join(normalize("NFC", text.translate(_INVISIBLE)).split()) for text in texts}
+    alike: dict[str, list[str]] = defaultdict(list)
+    for text in sorted(texts, key=lambda each: (not each.isascii(), len(each), each.swapcase())):
+        alike[normalize("NFKC", seen[text]).casefold().removesuffix(".")].append(text)
+    same: dict[str, str] = {}
+    for spelled in alike.values():
+        firsts = {seen[text]: text for text in reversed(spelled)}
+        if len(firsts) > 1 and file.label_case is None:
+            by_case = len({text.casefold() for text in firsts}) == 1
+            raise InputError(
+                f"The labels {listing(sorted(firsts, reverse=True))} differ only in letter case"
+                f"{'' if by_case else ', width or a full stop'}. Set label_case to 'fold' to make "
+                "them one, or to 'keep' to keep them apart."
+            )
+        fold = file.label_case == "fold"
+        same |= {text: spelled[0] if fold else firsts[seen[text]] for text in spelled}
+    return same
 
 
 def period(text: str, unit: str, column: str) -> str:

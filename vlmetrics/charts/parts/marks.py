@@ -73,10 +73,6 @@ def rate_axis(title: str) -> Json:
     return linear(0, 1, {"title": title, "values": [0, 0.2, 0.4, 0.6, 0.8, 1], "format": ".1f"})
 
 
-def quantity(field: str) -> Json:
-    return {"field": field, "type": "quantitative"}
-
-
 def hue(field: str = "hue") -> Json:
     """Colour by a position in the palette; -1 is neutral."""
     scale = {"domain": list(range(-1, len(PALETTE))), "range": [NEUTRAL, *PALETTE]}

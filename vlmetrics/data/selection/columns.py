@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from vlmetrics.data.tables import Table
 
 _SAVED_INDEX = re.compile(r"|Unnamed: \d+|index")
+_RESULT_NAME = re.compile(
+    r"split\d+[ _](test|train)[ _]|(test|train)(_| (?=score))|param[ _]|(inner|outer) ", re.I
+)
 
 
 class Columns:
@@ -34,7 +37,8 @@ class Columns:
         else:
             self._table = data if isinstance(data, Table) else open_table(data, {})
         names = self._table.columns if self._table else self._cells
-        self.names = [name for name in names if not _SAVED_INDEX.fullmatch(name)]
+        self._saved = {_canonical(name): name for name in names if not _SAVED_INDEX.fullmatch(name)}
+        self.names = list(self._saved)
         self.notes = list(self._table.notes) if self._table else []
 
     def find(self, *usual: str) -> str | None:
@@ -44,11 +48,12 @@ class Columns:
 
     def cells(self, name: str) -> list[Any]:
         if self._table is None:
-            return as_list(self._cells[name], name)
-        return self._loaded([name], [])
+            return as_list(self._cells[self._saved[name]], name)
+        return self._loaded([self._saved[name]], [])
 
     def numbers(self, name: str) -> list[float | None]:
-        return as_scores(self._loaded([], [name]) if self._table else self._cells[name], name)
+        saved = self._saved[name]
+        return as_scores(self._loaded([], [saved]) if self._table else self._cells[saved], name)
 
     def texts(self, name: str) -> list[str]:
         return [label_text(cell) or MISSING for cell in self.cells(name)]
@@ -61,6 +66,15 @@ class Columns:
 
         assert self._table is not None
         return collect(self._table.load(labels, numbers)).to_series().to_list()
+
+
+def _canonical(name: str) -> str:
+    """One of scikit-learn's names as it wrote it, after a spreadsheet's user has retyped it."""
+    start = _RESULT_NAME.match(name)
+    if not start or start[0] == (spelled := start[0].lower().replace(" ", "_")):
+        return name
+    rest = name[start.end() :].replace(" ", "_")
+    return spelled + (rest if spelled == "param_" else rest.lower())
 
 
 def is_array(value: Any) -> bool:

@@ -49,7 +49,7 @@ def read_parameters(columns: Columns) -> list[Parameter]:
         name, cells = column.removeprefix(_PREFIX), columns.cells(column)
         # A saved None and a parameter of another grid are both blank. Only `params` can tell.
         for row, text in enumerate(settings[: len(cells)]):
-            if label_text(cells[row]) is None and f"{name!r}:" not in str(text):
+            if label_text(cells[row]) is None and f"{name!r}:".lower() not in str(text).lower():
                 cells[row] = UNSET
         found.append(Parameter.of(name, cells))
     return found or ([Parameter.of("params", settings)] if settings else [])
