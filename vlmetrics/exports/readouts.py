@@ -43,8 +43,12 @@ def read_values(document: Json, readouts: Readouts) -> list[dict[str, Any]]:
             )
     top: Json = {key: document[key] for key in ("data", "params", "transform") if key in document}
     rows = _sorted(list(map(_tidied, read_probes({**top, "layer": layers})))) if layers else []
-    # A page can show one number in several of its plots.
-    return list({tuple(row.items()): row for row in rows}.values())
+    return list({_gist(row): row for row in rows}.values())
+
+
+def _gist(row: Json) -> tuple[object, ...]:
+    """The same for a number that several plots of a page show, whatever its last bits."""
+    return tuple((k, f"{v:.11g}" if isinstance(v, float) else v) for k, v in row.items())
 
 
 def _tidied(row: Json) -> Json:
@@ -67,6 +71,7 @@ def _sorted(rows: list[Json]) -> list[Json]:
     def place(row: Json) -> list[float]:
         own_class = "label" if "support" in row else ""
         keys = ("model", "by", "fold", own_class, "actual", "predicted")
-        return [*(places.get(row.get(key, ""), len(places)) for key in keys), row.pop("index", 0)]
+        *groups, label = (places.get(row.get(key, ""), len(places)) for key in (*keys, "label"))
+        return [*groups, row.pop("index", 0), label]
 
     return sorted(rows, key=place)
