@@ -150,10 +150,10 @@ def test_the_iris_grid_outlines_its_five_winners():
 
 @pytest.mark.parametrize("retype", [str.upper, lambda name: name.replace("_", " ").title()])
 def test_retyped_headers_of_saved_results(retype, tmp_path):
-    results = pd.read_csv(Path(examples.__file__).with_name("cv_results.csv"))
+    results = pd.read_csv(Path(examples.__file__).with_name("cv_results.csv"), dtype=str)
     results.rename(columns=retype).to_csv(tmp_path / "results.csv", index=False)
     rows = vm.grid_search(tmp_path / "results.csv").values()
-    assert_same(column(rows, "rank", metric="score"), results["rank_test_score"])
+    assert_same(column(rows, "rank", metric="score"), results["rank_test_score"].astype(int))
 
 
 def test_nested_folds():

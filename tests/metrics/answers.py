@@ -165,7 +165,7 @@ OF_PROBABILITIES = {
     "brier_score_loss": lambda d: d.call_on_scores(sk.brier_score_loss),
     "brier_class": lambda d: d.call_on_scores(sk.brier_score_loss, scale_by_half=True),
     "d2_log_loss": lambda d: d.call_on_scores(sk.d2_log_loss_score) if _several(d.t) else NAN,
-    "d2_brier": lambda d: d.call_on_scores(sk.d2_brier_score) if _several(d.t) else NAN,
+    "d2_brier": lambda d: _d2_brier(d) if _several(d.t) else NAN,
     "hinge_loss": lambda d: (
         d.call_on_scores(sk.hinge_loss)
         if d.s is None
@@ -288,6 +288,14 @@ def gaps(frame, column, average="binary"):
         by_rate = (expected(frame, [rate], average, [column]).values() for rate in rates)
         found[name] = max(np.nanmax([*each]) - np.nanmin([*each]) for each in by_rate)
     return found
+
+
+def _d2_brier(d):
+    if hasattr(sk, "d2_brier_score"):
+        return d.call_on_scores(sk.d2_brier_score)
+    # The last scikit-learn for Python 3.10 lacks it.
+    impurity = 1 - sum(d.mean(d.t == label) ** 2 for label in np.unique(d.t))
+    return 1 - d.call_on_scores(sk.brier_score_loss, scale_by_half=False) / impurity
 
 
 def _answer(d, name, average):

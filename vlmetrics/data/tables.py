@@ -22,8 +22,10 @@ Frame: TypeAlias = "nw.DataFrame[Any] | nw.LazyFrame[Any]"
 
 IN_MEMORY_CELLS = 48_000_000
 """A polars query is streamed beyond this. Working columns make every row count as four or more."""
-# Spark takes a dot in a name as a path into a record. These keep our messages readable.
-_SPARK_LOOKALIKES = str.maketrans(".`", "\N{ONE DOT LEADER}\N{MODIFIER LETTER GRAVE ACCENT}")
+# SQL engines take a dot in a name as a path into a record. Lookalikes keep our messages readable.
+_SQL_LOOKALIKES = str.maketrans(
+    '.`"', "\N{ONE DOT LEADER}\N{MODIFIER LETTER GRAVE ACCENT}\N{MODIFIER LETTER DOUBLE PRIME}"
+)
 _WILDCARD = re.compile(r"\*|\^.*\$", re.DOTALL)
 
 
@@ -132,12 +134,17 @@ class _LazyTable(Table):
     def __init__(self, data: Any) -> None:
         self._frame: nw.LazyFrame[Any] = nw.from_native(data).lazy()
         self.columns = self._frame.collect_schema().names()
-        if self._frame.implementation.is_spark_like():
-            self._frame = nw.from_native(data.toDF(*map(self.loaded_name, self.columns)))
+        names = [*map(self.loaded_name, self.columns)]
+        if names != self.columns and self._frame.implementation.is_spark_like():
+            self._frame = nw.from_native(data.toDF(*names))
+        elif names != self.columns:
+            renamed = (f'#{place} AS "{name}"' for place, name in enumerate(names, 1))
+            self._frame = nw.from_native(data.project(", ".join(renamed)))
 
     def loaded_name(self, column: str) -> str:
-        is_spark = self._frame.implementation.is_spark_like()
-        return column.translate(_SPARK_LOOKALIKES) if is_spark else column
+        engine = self._frame.implementation
+        is_sql = engine.is_spark_like() or engine.is_duckdb()
+        return column.translate(_SQL_LOOKALIKES) if is_sql else column
 
     def _select(self, labels: Sequence[str], numbers: Sequence[str]) -> Frame:
         return self._frame.select(*labels, *numbers)
