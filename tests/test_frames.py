@@ -90,7 +90,8 @@ def test_multiclass_metrics(convert):
 def test_regression_metrics_that_need_an_order(convert):
     frame = samples.unweighted(samples.regression())
     names = ["rmse", "r2", "median_absolute_error", "gini_coef", "mase"]
-    shuffled = convert(frame.sample(frac=1, random_state=0).reset_index(drop=True))
+    dated = frame.assign(time=pd.date_range("2026-01-01", periods=len(frame)).date)
+    shuffled = convert(dated.sample(frac=1, random_state=0).reset_index(drop=True))
     spec = vm.metric_table(shuffled, metrics=names, model="method", order="time", embed="summary")
     assert_close(values(spec), expected(frame, names, groups=["method"]))
 

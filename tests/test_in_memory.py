@@ -27,10 +27,17 @@ every_key = pytest.mark.parametrize(
 )  # fmt: skip
 
 
+@pytest.fixture(autouse=True)
+def small_shares(monkeypatch):
+    for module in ("in_memory", "sorting"):
+        monkeypatch.setattr(f"vlmetrics.data.runners.{module}.SHARE", 30_000)
+
+
 @every_key
 def test_totals(keys):
     ops = ["sum", "min", "max"]
-    found = TABLE.aggregate(keys, [Measure(op, "value", op) for op in ops]).collect()
+    measures = [Measure(op, "value", op) for op in ops]
+    found = TABLE.aggregate_after(lambda rows: rows, keys, measures).collect()
     wanted = FRAME.groupby(keys)["value"].agg(ops).reset_index()
     np.testing.assert_array_equal(found.to_numpy(), wanted.to_numpy())
 

@@ -1,3 +1,3 @@
-from vlmetrics.cli import main
+from vlmetrics.cli import run
 
-main()
+run()

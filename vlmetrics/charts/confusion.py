@@ -107,8 +107,10 @@ def matrix(
     cell_count = Total("cell_count", Constant(1))
     down, across = (actual, predicted) if rows == "actual" else (predicted, actual)
     first = feed.classes.declared
+    reduction, to_cells = confusion.cells(scoring, feed.groups)
     transforms = [
-        *_cells(feed, scoring),
+        *feed.reduce(reduction),
+        *to_cells,
         *_zeros(feed, names if scoring.threshold is not None else ()),
         *confusion.margins(feed.groups),
         *derive([share, shade, details, cell_count], feed.groups),
@@ -233,9 +235,11 @@ def _pairs(feed: Feed, normalize: Normalize) -> Plot:
     none = mark(
         "text", [*flawless, keep(Field("cell").eq(1))], pixels("width"), text="No mistakes", **place
     )
-    view = layer([layer([bars, header], ranked), none], _cells(feed, feed.scoring))
+    # Mistakes need no diagonal, which with a thousand classes takes seconds to fill.
+    pairs, padding = confusion.cells(feed.scoring, feed.groups)
+    view = layer([layer([bars, header], ranked), none], feed.reduce(pairs))
     return Plot(
-        _reported(feed, feed.scoring, view, _zeros(feed, ())),
+        _reported(feed, feed.scoring, view, [*padding, *_zeros(feed, ())]),
         linear(0, 1.3, None),
         bands(axis, paddingInner=0.3),
         360,
@@ -251,11 +255,6 @@ def _classes(feed: Feed, scoring: Scoring) -> tuple[str, ...]:
     return (
         classes.known if scoring.threshold is None else (classes.negative, classes.positive or "")
     )
-
-
-def _cells(feed: Feed, scoring: Scoring) -> list[Json]:
-    reduction, transforms = confusion.cells(scoring, feed.groups)
-    return [*feed.reduce(reduction), *transforms]
 
 
 def _zeros(feed: Feed, classes: tuple[str, ...]) -> list[Json]:

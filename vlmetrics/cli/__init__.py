@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -69,3 +70,12 @@ def validate(file: Path) -> None:
     if problem := problem_of(document):
         raise click.ClickException(f"{file} is not valid Vega-Lite {problem}")
     click.echo(f"{file} is valid Vega-Lite.")
+
+
+def run() -> None:
+    """The command as a whole process."""
+    try:
+        main()
+    finally:
+        # Collecting every module's garbage on the way out would add a tenth to a short run.
+        gc.freeze()

@@ -212,6 +212,11 @@ def _in_order(frame: Frame, roles: Roles, count: int) -> Frame:
             f"The order column {roles.order!r} repeats a value, and lazy data has no row order to "
             "settle the tie. Give a column that does not, or set mae_train."
         )
-    if frame.collect_schema()["order"].is_numeric():
+    dtype = frame.collect_schema()["order"]
+    if dtype.is_numeric():
         return frame
+    if dtype not in (nw.Date, nw.Datetime):
+        raise InputError(
+            f"In lazy data, the order column {roles.order!r} must be numbers or dates."
+        )
     return frame.with_columns(order=nw.col("order").cast(nw.Datetime).dt.timestamp("us"))

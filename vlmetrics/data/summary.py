@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -14,14 +12,14 @@ from vlmetrics.data.progress import progress
 from vlmetrics.data.records import check_size, decoded, to_records
 from vlmetrics.data.rows import Rows
 from vlmetrics.data.runners import runner_for
+from vlmetrics.data.runners.cores import BLOCK, side_by_side
 from vlmetrics.data.runners.in_memory import InMemory
 from vlmetrics.data.runners.runner import Runner
-from vlmetrics.vega.derived import Named, Step, plan
+from vlmetrics.vega.derived import Named, Pass, Step, plan
 from vlmetrics.vega.expr import Expr, Field, Label, Literal, rewriter
 from vlmetrics.vega.reduction import Reduction, Unpivot
 
 CLASS_FIELDS = ("actual", "predicted", "label")
-_FEW_ROWS, _MOST_THREADS = 50_000, 4
 Groups = tuple[str, ...]
 
 
@@ -65,10 +63,9 @@ class Summary:
         self, rows: Runner, reduction: Reduction, groupings: Sequence[Groups]
     ) -> list[pl.DataFrame]:
         table = partial(self._table, rows, reduction)
-        if isinstance(rows, InMemory) and rows.length > _FEW_ROWS and groupings[1:]:
-            # NumPy works on one core, whereas the other engines already use them all.
-            with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-                return list(pool.map(table, groupings))
+        # NumPy works on one core, whereas the other engines already use them all.
+        if isinstance(rows, InMemory) and rows.length > BLOCK:
+            return side_by_side(table, groupings)
         return list(map(table, groupings))
 
     def _table(self, rows: Runner, reduction: Reduction, groups: Groups) -> pl.DataFrame:
@@ -85,8 +82,15 @@ class Summary:
     def _reduced(self, reduction: Reduction, rows: Runner, groups: Groups) -> Iterator[Runner]:
         """The reduction in parts, one for each value of its scope."""
         steps, measures = reduction.steps(groups)
-        for part in self._source(reduction.source, rows, groups):
-            yield self._stepped(part, steps).aggregate(reduction.grouping(groups), measures)
+        keys = reduction.grouping(groups)
+        passed = max((at for at, step in enumerate(steps, 1) if isinstance(step, Pass)), default=0)
+        finish = partial(self._stepped, steps=steps[passed:])
+        for source in self._source(reduction.source, rows, groups):
+            part = self._stepped(source, steps[:passed])
+            if isinstance(part, InMemory):
+                yield part.aggregate_after(finish, keys, measures)
+            else:
+                yield finish(part).aggregate(keys, measures)
 
     def _source(
         self, source: Reduction | Unpivot | None, rows: Runner, groups: Groups
@@ -111,7 +115,8 @@ class Summary:
         ]
         return map(rows.unpivot, ([case] for case in cases) if source.scope else [cases])
 
-    def _stepped(self, rows: Runner, steps: Iterable[Step]) -> Runner:
+    def _stepped(self, rows: Any, steps: Iterable[Step]) -> Any:
+        """A runner of the same kind, unless a pass is among the steps."""
         for step in steps:
             if isinstance(step, Named):
                 rows = rows.derive(step.name, self._plain(step.term))

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from vlmetrics.data.runners.sorting import Array, blocks
+from vlmetrics.data.runners.cores import blocks
+from vlmetrics.data.runners.sorting import Array
 from vlmetrics.vega.expr import Expr, Field, Literal, Op
 
 _FOLDED: dict[str, np.ufunc] = {
@@ -83,6 +84,10 @@ def _value(expr: Expr, columns: Mapping[str, Array], rows: slice) -> Any:
         return _looked_up(name, [int(operand(item)) for item in args[0].children], operand(args[1]))
     if name == "pow" and args[1] == Literal(2):
         return np.square(operand(args[0]))
+    if name == "*" and len(args) == 2:
+        left, right = map(operand, args)
+        # Most rows weigh 1.
+        return right if np.ndim(left) == 0 and left == 1 else left * right
     if name in _FOLDED:
         return reduce(_FOLDED[name], map(operand, args))
     return _FUNCTIONS[name](*map(operand, args))

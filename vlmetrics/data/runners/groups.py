@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from vlmetrics.data.runners.sorting import Array, blocks
+from vlmetrics.data.runners.cores import blocks
+from vlmetrics.data.runners.sorting import Array
 
 _REDUCERS: dict[str, np.ufunc] = {"sum": np.add, "min": np.fmin, "max": np.fmax}
 

@@ -5,18 +5,21 @@ Unlike the frame libraries, NumPy adds floats in a fixed order: the same input g
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from vlmetrics.data.runners.array_printer import evaluate
+from vlmetrics.data.runners.cores import SHARE, blocks, side_by_side
 from vlmetrics.data.runners.groups import Cells, Runs
-from vlmetrics.data.runners.sorting import Array, as_codes, is_sorted, order_by
+from vlmetrics.data.runners.sorting import Array, as_codes, is_sorted, order_by, taken
 from vlmetrics.vega.derived import Measure, Pass
 from vlmetrics.vega.expr import Expr
+
+_TRIAL = 1 << 13
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,9 @@ class InMemory:
     @classmethod
     def of(cls, table: pl.DataFrame) -> InMemory:
         numbers = (each if each.dtype.is_numeric() else each.rank("dense") for each in table)
-        return cls({each.name: each.to_numpy() for each in numbers}, len(table))
+        return cls(
+            {each.name: np.ascontiguousarray(each.to_numpy()) for each in numbers}, len(table)
+        )
 
     @classmethod
     def stacked(cls, parts: Sequence[InMemory]) -> InMemory:
@@ -52,6 +57,24 @@ class InMemory:
         rows, groups = self.select([*keys, *(each.field for each in measures)])._grouped(keys)
         totals = {m.name: groups.total(m.op, rows.columns[m.field]) for m in measures}
         return InMemory({**dict(zip(keys, groups.keys, strict=True)), **totals}, groups.count)
+
+    def aggregate_after(
+        self,
+        prepare: Callable[[InMemory], InMemory],
+        keys: Sequence[str],
+        measures: Sequence[Measure],
+    ) -> InMemory:
+        """In shares, if these shrink to few groups. `prepare` treats each row by itself."""
+
+        def aggregated(rows: slice) -> InMemory:
+            own = {name: each[rows] if each.ndim else each for name, each in self.columns.items()}
+            return prepare(InMemory(own, len(range(self.length)[rows]))).aggregate(keys, measures)
+
+        if self.length <= SHARE or aggregated(slice(_TRIAL)).length > _TRIAL / 4:
+            return aggregated(slice(None))
+        again = [replace(measure, field=measure.name) for measure in measures]
+        parts = side_by_side(aggregated, blocks(self.length, SHARE))
+        return self.stacked(parts).aggregate(keys, again)
 
     def run_pass(self, step: Pass) -> InMemory:
         if step.order is None:
@@ -114,7 +137,7 @@ class InMemory:
         return InMemory({**self.columns, **columns}, self.length)
 
     def _taken(self, rows: Array) -> InMemory:
-        columns = {k: each.take(rows) if each.ndim else each for k, each in self.columns.items()}
+        columns = {k: taken(each, rows) if each.ndim else each for k, each in self.columns.items()}
         return InMemory(columns, len(rows))
 
 

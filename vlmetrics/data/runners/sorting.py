@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from vlmetrics.data.runners.cores import SHARE, blocks, side_by_side
 
 Array: TypeAlias = "np.ndarray[Any, Any]"
 MOST_CODES = 1 << 20
 _GLANCE = 200
 # Scores are often rounded to a few decimals.
 _SCALES = (1, 10, 100, 1_000, 10_000, 100_000)
-_BLOCK = 1 << 15
-
-
-def blocks(length: int) -> Iterator[slice]:
-    """So few rows that every step of the work on them stays in the processor's cache."""
-    return (slice(start, start + _BLOCK) for start in range(0, length, _BLOCK))
 
 
 def is_sorted(keys: Sequence[Array]) -> bool:
@@ -44,7 +40,15 @@ def order_by(keys: Sequence[Array]) -> Array:
     if not rest:
         return _argsort(first)
     order = order_by(rest)
-    return order.take(_argsort(_narrowed(first).take(order)))
+    return taken(order, _argsort(taken(_narrowed(first), order)))
+
+
+def taken(values: Array, order: Array) -> Array:
+    """Scattered reads wait on memory, which several cores can do at once."""
+    result = np.empty(len(order), values.dtype)
+    shares = blocks(len(order), SHARE)
+    side_by_side(lambda rows: values.take(order[rows], 0, result[rows], "clip"), shares)
+    return result
 
 
 def as_codes(keys: Sequence[Array]) -> tuple[Array, list[Array]] | None:
@@ -86,16 +90,26 @@ def _argsort(values: Array) -> Array:
     # lowest bits; a second sort then mends the few neighbours that only those bits told apart.
     mask = (1 << len(values).bit_length()) - 1
     bits = values.astype(np.float64, copy=False).view(np.int64)
-    packed = bits & ~mask
-    if packed.min() < 0:
-        packed ^= (packed >> 63) & (2**63 - 1) & ~mask
-    packed |= np.arange(len(values))
-    packed.sort()
-    alike = np.flatnonzero((packed[1:] ^ packed[:-1]).view(np.uint64) <= mask)
+    if bits.min() < 0:
+        bits = bits ^ ((bits >> 63) & (2**63 - 1))
+    low = int(bits.min())
+    spare = 64 - max((int(bits.max()) - low).bit_length(), 1)
+    packed = np.empty(len(values), np.int64)
+    for rows in blocks(len(values)):
+        own = ((bits[rows] - low) << spare) & ~mask
+        packed[rows] = own | np.arange(rows.start, rows.start + len(own))
+    packed.view(np.uint64).sort()
+    after, before = packed[1:].view(np.uint64), packed[:-1].view(np.uint64)
+    alike = np.concatenate(
+        [
+            np.flatnonzero(after[rows] ^ before[rows] <= mask) + rows.start
+            for rows in blocks(len(packed))
+        ]
+    )
     packed &= mask
     places = slice(None) if len(alike) > len(values) / 8 else np.union1d(alike, alike + 1)
-    rows = packed[places]
-    nearly = values.take(rows)
+    close = packed[places]
+    nearly = values.take(close)
     if (nearly[1:] < nearly[:-1]).any():
-        packed[places] = rows[np.argsort(nearly, kind="stable")]
+        packed[places] = close[np.argsort(nearly, kind="stable")]
     return packed

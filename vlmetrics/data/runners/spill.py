@@ -13,6 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from vlmetrics.data.runners.in_memory import InMemory
+from vlmetrics.errors import InputError
 
 _SAMPLES_IN_A_RANGE = 64
 
@@ -26,7 +27,13 @@ class Stored:
         self.paths: list[Path] = []
         for rows in batches:
             self.paths.append(path := folder / f"{len(self.paths)}.parquet")
-            rows.collect().write_parquet(path, compression="lz4", row_group_size=row_group)
+            try:
+                rows.collect().write_parquet(path, compression="lz4", row_group_size=row_group)
+            except (OSError, pl.exceptions.ComputeError) as error:
+                raise InputError(
+                    f"Sorting these rows needs room in {folder.parent}: {error}. "
+                    "Set TMPDIR to a folder with more."
+                ) from error
 
     def __call__(self) -> Iterator[InMemory]:
         yield from (InMemory.of(pl.read_parquet(path, glob=False)) for path in self.paths)
