@@ -105,3 +105,11 @@ def test_markup_in_a_report_stays_text(show):
     assert set(names) <= set(page.texts())
     assert page.raw.title() == names[0]
     assert page.raw.locator("b, img").count() == 0
+
+
+def test_the_page_makes_room_for_the_longer_text_that_a_filter_brings(show):
+    page = show(vm.roc_curve(predictions.binary(), filters=["region"]))
+    page.set("filter_1", "calm")
+    chart = page.raw.locator("svg.marks").bounding_box()
+    entry = page.raw.get_by_text("new: AUC n/a: no positives").bounding_box()
+    assert entry["x"] + entry["width"] <= chart["x"] + chart["width"]

@@ -23,7 +23,7 @@ from vlmetrics.charts.parts.marks import (
     mark,
 )
 from vlmetrics.charts.parts.panels import panels_of
-from vlmetrics.charts.parts.plot import Page, Plot
+from vlmetrics.charts.parts.plot import Page, Plot, Size
 from vlmetrics.charts.parts.readings import average, index, label, note, support, value
 from vlmetrics.charts.parts.status import class_phrases
 from vlmetrics.data.roles import Needs
@@ -40,7 +40,7 @@ from vlmetrics.vega.keys import order_of, text_of
 from vlmetrics.vega.transforms import Json, calculate, derive, keep
 
 _DEFAULT = ("precision", "recall", "f1")
-_LONGEST_LABEL = 80
+_LONGEST_LABEL, _VALUE_WIDTH = 80, 27
 _SMALL_PRINT: Json = {"align": "left", "fontSize": 10, "opacity": theme.MUTED}
 
 
@@ -149,15 +149,7 @@ def _bars(feed: Feed, metrics: Sequence[Metric], upright: bool) -> Plot:
         {along: {"field": "length", "stack": None}, "color": color},
         tooltip=readings.details(feed),
     )
-    beside: Json = {"align": "left", "dx": 4}
-    if upright:
-        # A reason is too long for one bar's width, so it stands on end.
-        beside = {
-            "angle": where(note, 270, 0),
-            "align": where(note, "left", "center"),
-            "dx": where(note, 4, 0),
-            "dy": where(note, 0, -7),
-        }
+    beside = _above_bars(feed) if upright else {"align": "left", "dx": 4}
     values = mark("text", (), {along: "tip", "text": "printed"}, fontSize=10, **beside)
     bounded = all(abs(end) <= 1 for metric in metrics for end in metric.range)
     lowest = -1 if any(metric.range[0] < 0 for metric in metrics) else 0
@@ -173,10 +165,23 @@ def _bars(feed: Feed, metrics: Sequence[Metric], upright: bool) -> Plot:
     # Headings of panels have no offset within their band, so the step is that of a whole class.
     step: Json = {"step": (39 if upright else 15) * len(metrics), "for": "position"}
     if upright:
-        return Plot(
-            view, names, lengths, step if feed.classes.complete else 520, 260, panels, top=12
-        )
+        top = _VALUE_WIDTH if "width" in feed.fitted_sides else 12
+        width: Size = step if feed.classes.complete else 520
+        return Plot(view, names, lengths, width, 260, panels, top=top)
     return Plot(view, lengths, names, 380, step, panels)
+
+
+def _above_bars(feed: Feed) -> Json:
+    """Text that is too long for its bar's width stands on end: a reason, or a squeezed value."""
+    on_end = note
+    if "width" in feed.fitted_sides:
+        on_end |= op("bandwidth", "xOffset") < _VALUE_WIDTH
+    return {
+        "angle": where(on_end, 270, 0),
+        "align": where(on_end, "left", "center"),
+        "dx": where(on_end, 4, 0),
+        "dy": where(on_end, 0, -7),
+    }
 
 
 def report_rows(feed: Feed, metrics: Sequence[Metric] | None = None, sort: str = "label") -> Plot:

@@ -219,4 +219,10 @@ def _in_order(frame: Frame, roles: Roles, count: int) -> Frame:
         raise InputError(
             f"In lazy data, the order column {roles.order!r} must be numbers or dates."
         )
-    return frame.with_columns(order=nw.col("order").cast(nw.Datetime).dt.timestamp("us"))
+    # Not every engine has a timestamp, and the count of microseconds only has to rise.
+    when = nw.col("order").cast(nw.Datetime).dt
+    parts = (when.ordinal_day(), when.hour(), when.minute(), when.second(), when.microsecond())
+    moment = when.year().cast(nw.Float64) - 2000
+    for part, size in zip(parts, (367, 24, 60, 60, 10**6), strict=True):
+        moment = moment * size + part
+    return frame.with_columns(order=moment)

@@ -58,6 +58,13 @@ class Feed:
         )
 
     @property
+    def fitted_sides(self) -> list[str]:
+        """Those of a single plot's width and height that follow its container."""
+        default = "container" if self.source.live and self.source.live.fills_panel else None
+        sides = ("width", "height")
+        return [side for side in sides if (self.options.get(side) or default) == "container"]
+
+    @property
     def share_of_positives(self) -> float:
         """For choosing a layout only. Live data is taken to be balanced."""
         return self.rows.share_of(self.classes.positive or "") if self.rows else 0.5

@@ -34,8 +34,7 @@ def compose(feed: Feed, page: Page) -> Spec:
         header = {"width": 1, "height": 1, **status(feed, page.phrases, 0)}
         body: Json = {"spacing": 18, "vconcat": [header, *(_row(feed, row) for row in page.rows)]}
     else:
-        if feed.source.live and feed.source.live.fills_panel:
-            sizes = {"width": "container", "height": "container", **sizes}
+        sizes = {**dict.fromkeys(feed.fitted_sides, "container"), **sizes}
         fitted = {side: size for side, size in sizes.items() if size == "container"}
         plot = replace(tiled(feed, replace(first, **fitted)), **sizes)
         subtitle = status(feed, page.phrases, plot.top + 10, narrow="width" in fitted)
@@ -44,8 +43,8 @@ def compose(feed: Feed, page: Page) -> Spec:
     params = [*feed.filter_params(), *page.params]
     document = {
         **heading(page.title, options),
-        # Rows that arrive later bring labels, for which Vega must make room again.
-        **({"autosize": {"resize": True}} if feed.source.live else {}),
+        # New rows and filters bring longer text, for which Vega must make room again.
+        **({"autosize": {"resize": True}} if feed.source.live or feed.choices else {}),
         **({"params": params} if params else {}),
         **({"transform": root["transform"]} if root["transform"] else {}),
         **share_transforms(body),
