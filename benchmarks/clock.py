@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 COMMAND = shutil.which("vlmetrics", path=Path(sys.executable).parent)
-REPEATS = 5
+REPEATS = 9
 PATIENCE = 6
 """Seconds after which one piece of work is not repeated further."""
 

@@ -43,8 +43,8 @@ def compose(feed: Feed, page: Page) -> Spec:
     params = [*feed.filter_params(), *page.params]
     document = {
         **heading(page.title, options),
-        # New rows and filters bring longer text, for which Vega must make room again.
-        **({"autosize": {"resize": True}} if feed.source.live or feed.choices else {}),
+        # New rows and controls bring longer text, for which Vega must make room again.
+        **({"autosize": {"resize": True}} if feed.source.live or params else {}),
         **({"params": params} if params else {}),
         **({"transform": root["transform"]} if root["transform"] else {}),
         **share_transforms(body),
