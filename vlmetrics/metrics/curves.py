@@ -81,13 +81,14 @@ def stretches(count: int, tails: bool = False) -> tuple[Field, ...]:
     enough points keeps them all.
     """
 
+    def along(passed: Expr, whole: Total) -> Expr:
+        if not tails:
+            return passed * where(whole > 0, count / 2 / whole, 0)
+        rate = passed * where(whole > 0, 1 / whole, 0)
+        return log((rate + 1e-4) / (1.0001 - rate)) * round(count / 37, 6)
+
     def stretch(tp: Expr, fp: Expr) -> Expr:
-        rates = (
-            where(positives > 0, tp / positives, 0),
-            where(negatives > 0, fp / negatives, 0),
-        )
-        x, y = (log((rate + 1e-4) / (1.0001 - rate)) / 18.5 for rate in rates) if tails else rates
-        return floor((x + y) * (count / 2))
+        return floor(along(tp, positives) + along(fp, negatives))
 
     now = Named("stretch", stretch(running_tp, running_fp))
     entered = now > stretch(running_tp - pos, running_fp - neg)

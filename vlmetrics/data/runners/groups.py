@@ -27,7 +27,7 @@ class Runs:
 
     @cached_property
     def starts(self) -> Array:
-        return np.flatnonzero(self._is_first)
+        return np.flatnonzero(self._is_first if self.count > 1 else self._is_first[:1])
 
     @cached_property
     def sizes(self) -> Array:
