@@ -235,7 +235,7 @@ def _pairs(feed: Feed, normalize: Normalize) -> Plot:
     none = mark(
         "text", [*flawless, keep(Field("cell").eq(1))], pixels("width"), text="No mistakes", **place
     )
-    # Mistakes need no diagonal, which with a thousand classes takes seconds to fill.
+    # Only `values()` needs the padded diagonal: the picture shows mistakes alone.
     pairs, padding = confusion.cells(feed.scoring, feed.groups)
     view = layer([layer([bars, header], ranked), none], feed.reduce(pairs))
     return Plot(

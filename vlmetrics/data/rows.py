@@ -39,6 +39,8 @@ class Rows:
     def weighted(self) -> Frame:
         """Every row, with a `weight` of 0 and its weight in `left_out` if it lacks a value."""
         given = nw.col("weight").fill_null(1.0) if self.roles.weight else nw.lit(1.0)
+        if self.complete:
+            return self.frame.with_columns(weight=given, left_out=nw.lit(0.0))
         whole = nw.all_horizontal(
             *(nw.col(name) != levels.NO_LABEL for name in self.roles.classes),
             *(~nw.col(name).is_null() for name in self.ranges),
@@ -100,7 +102,9 @@ def load_rows(source: Source, needs: Needs) -> Rows:
         name: classes.known if name in roles.classes else _slices(found[name]) for name in coded
     }
     if coded:
-        frame = frame.with_columns(_codes(frame, name, found, texts[name], roles) for name in coded)
+        frame = frame.with_columns(
+            _codes(frame, name, found[name], texts[name], roles) for name in coded
+        )
     _check_group_count(frame, texts, roles)
     if Needs.ORDER in needs:
         frame = _in_order(frame, roles, facts["count"])
@@ -177,15 +181,11 @@ def _slices(found: levels.Spellings) -> tuple[str, ...]:
 
 
 def _codes(
-    frame: Frame,
-    name: str,
-    found: Mapping[str, levels.Spellings],
-    texts: Sequence[str],
-    roles: Roles,
+    frame: Frame, name: str, found: levels.Spellings, texts: Sequence[str], roles: Roles
 ) -> Any:
     codes = {text: code for code, text in enumerate(texts)}
     missing = levels.NO_LABEL if name in roles.classes else codes.get(MISSING, levels.NO_LABEL)
-    return levels.recoded(frame, name, found[name], codes, missing)
+    return levels.recoded(frame, name, found, codes, missing)
 
 
 def _check_group_count(frame: Frame, texts: Mapping[str, tuple[str, ...]], roles: Roles) -> None:

@@ -34,8 +34,7 @@ def compose(feed: Feed, page: Page) -> Spec:
         header = {"width": 1, "height": 1, **status(feed, page.phrases, 0)}
         body: Json = {"spacing": 18, "vconcat": [header, *(_row(feed, row) for row in page.rows)]}
     else:
-        sizes = {**dict.fromkeys(feed.fitted_sides, "container"), **sizes}
-        fitted = {side: size for side, size in sizes.items() if size == "container"}
+        fitted: Json = dict.fromkeys(feed.fitted_sides, "container")
         plot = replace(tiled(feed, replace(first, **fitted)), **sizes)
         subtitle = status(feed, page.phrases, plot.top + 10, narrow="width" in fitted)
         body = {"width": plot.width, "height": plot.height, **layer([plot.layers, subtitle])}

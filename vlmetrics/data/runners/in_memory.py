@@ -58,6 +58,10 @@ class InMemory:
         totals = {m.name: groups.total(m.op, rows.columns[m.field]) for m in measures}
         return InMemory({**dict(zip(keys, groups.keys, strict=True)), **totals}, groups.count)
 
+    def combine(self, keys: Sequence[str], measures: Sequence[Measure]) -> InMemory:
+        """One row per group, from rows that each hold these measures of a part of it."""
+        return self.aggregate(keys, [replace(each, field=each.name) for each in measures])
+
     def aggregate_after(
         self,
         prepare: Callable[[InMemory], InMemory],
@@ -72,9 +76,8 @@ class InMemory:
 
         if self.length <= SHARE or aggregated(slice(_TRIAL)).length > _TRIAL / 4:
             return aggregated(slice(None))
-        again = [replace(measure, field=measure.name) for measure in measures]
         parts = side_by_side(aggregated, blocks(self.length, SHARE))
-        return self.stacked(parts).aggregate(keys, again)
+        return self.stacked(parts).combine(keys, measures)
 
     def run_pass(self, step: Pass) -> InMemory:
         if step.order is None:

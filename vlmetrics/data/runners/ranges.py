@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -11,6 +12,13 @@ from vlmetrics.data.runners.in_memory import InMemory
 from vlmetrics.vega.derived import Measure, Pass
 
 RANGE = "range_of_order"
+
+
+def lags_and_sums(step: Pass) -> tuple[Pass, Pass]:
+    """The pass in two parts, as each crosses from one range to the next in its own way."""
+    lags = tuple(each for each in step.measures if each.lag)
+    sums = tuple(each for each in step.measures if not each.lag)
+    return replace(step, measures=lags), replace(step, measures=sums)
 
 
 def offsets(totals: pl.DataFrame, step: Pass) -> pl.DataFrame:

@@ -10,7 +10,7 @@ import narwhals as nw
 import polars as pl
 from typing_extensions import Self
 
-from vlmetrics.data.runners.ranges import RANGE, offsets, with_offsets
+from vlmetrics.data.runners.ranges import RANGE, lags_and_sums, offsets, with_offsets
 from vlmetrics.data.runners.sql import Sql
 from vlmetrics.vega.derived import Measure, Pass
 from vlmetrics.vega.expr import Expr, Field, Literal, where
@@ -24,10 +24,9 @@ class Spark(Sql):
         if step.order is None:
             totals = self.aggregate(step.partition, step.measures).collect()
             return self._joined(totals, step.partition)
-        rows = self
-        for measure in (each for each in step.measures if each.lag):
+        rows, (lags, sums) = self, lags_and_sums(step)
+        for measure in lags.measures:
             rows = rows._lagged(step, measure)
-        sums = replace(step, measures=tuple(each for each in step.measures if not each.lag))
         if not sums.measures:
             return rows
         ranged, keys = rows._ranged(step.order), (*step.partition, RANGE)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 import narwhals as nw
 import polars as pl
 
 from vlmetrics.data.runners.in_memory import InMemory
-from vlmetrics.data.runners.ranges import RANGE, offsets, with_offsets
+from vlmetrics.data.runners.ranges import RANGE, lags_and_sums, offsets, with_offsets
 from vlmetrics.data.runners.runner import Runner
 from vlmetrics.data.runners.spill import Stored, in_ranges
 from vlmetrics.data.tables import batches_of
@@ -38,15 +38,14 @@ class Batches:
         partial = self._each(lambda rows: rows.aggregate(keys, measures))
         if self.ranged_by in keys:
             return partial
-        again = [replace(measure, field=measure.name) for measure in measures]
         batches = partial.batches()
         merged = next(batches)
         size = _batch_rows(len(merged.columns))
         for rows in batches:
-            merged = InMemory.stacked([merged, rows]).aggregate(keys, again)
+            merged = InMemory.stacked([merged, rows]).combine(keys, measures)
             if keys and merged.length > size / 2:
                 ranges = in_ranges(chain([merged], batches), keys[-1], size)
-                return Batches(Stored(each.aggregate(keys, again) for each in ranges), keys[-1])
+                return Batches(Stored(each.combine(keys, measures) for each in ranges), keys[-1])
         return merged
 
     def run_pass(self, step: Pass) -> Runner:
@@ -58,8 +57,7 @@ class Batches:
             first = next(batches)
             size = _batch_rows(len(first.columns))
             rows = Batches(Stored(in_ranges(chain([first], batches), step.order, size)), step.order)
-        lags = replace(step, measures=tuple(each for each in step.measures if each.lag))
-        sums = replace(step, measures=tuple(each for each in step.measures if not each.lag))
+        lags, sums = lags_and_sums(step)
         rows = rows._with_lags(lags) if lags.measures else rows
         return rows._with_running_sums(sums) if sums.measures else rows
 
