@@ -16,7 +16,8 @@ MILLION = 1_000_000
 # A child that is forked from this process would start with its memory on record.
 _MEASURED = """
 import resource, subprocess, sys
-done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+assert b"Traceback" not in done.stderr, done.stderr.decode()
 print(done.returncode, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
