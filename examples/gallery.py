@@ -20,6 +20,11 @@ def charts() -> dict[str, vm.Spec]:
         "classification_report": vm.classification_report(DIGITS, sort="worst"),
         "metric_table": vm.metric_table(**cancer),
         "metric_table_by_slice": vm.metric_table(**cancer, by="segment"),
+        "metric_table_fairness": vm.metric_table(
+            **cancer,
+            by="segment",
+            metrics=["recall", "demographic_parity", "equal_opportunity", "equalized_odds"],
+        ),
         "metric_table_over_time": vm.metric_table(
             dated, positive="malignant", metrics=["recall", "roc_auc"], by="day", unit="quarter"
         ),
