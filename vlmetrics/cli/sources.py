@@ -22,7 +22,7 @@ _FILE_HELP = {
     "separator": "The file's separator, or 'tab'. Default: detected.",
     "sheet": "The workbook's sheet.",
     "decimal": "'.' or ',', where numbers such as 1,234 are ambiguous.",
-    "label_case": "'keep' or 'fold' labels that differ only in letter case.",
+    "label_case": "'keep' or 'fold' labels that differ only in case, width or a full stop.",
 }
 
 

@@ -15,7 +15,7 @@ class File:
 
     `encoding` and `separator` override detection. `sheet` picks one of a workbook's sheets.
     `decimal` is "." or ",", and settles numbers such as 1,234. `label_case` keeps or folds
-    labels that differ only in letter case.
+    labels that differ only in letter case, in width or in a final full stop.
     """
 
     path: str | os.PathLike[str]
